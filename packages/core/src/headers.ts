@@ -1,0 +1,14 @@
+/** The request header that carries the token. */
+export const KEY_HEADER = 'Idempotency-Key';
+/** The form field that carries the token where no script can set a header. */
+export const KEY_FIELD = '_idempotencyKey';
+/** What became of this arrival: `executed`, `replayed`, `unspent` or a refusal's code. */
+export const STATUS_HEADER = 'Idempotency-Status';
+/** `true` on replays, as Stripe sends it. */
+export const REPLAYED_HEADER = 'Idempotent-Replayed';
+/** The stored status, on a look-up's 200 and on `result-not-kept`. */
+export const ORIGINAL_STATUS_HEADER = 'Idempotency-Original-Status';
+/** A fresh token, issued in the step that spent this one. */
+export const NEXT_KEY_HEADER = 'Idempotency-Next-Key';
+/** On `token-invalid`: a lower bound on how long the store has lost nothing. */
+export const INTACT_HEADER = 'Idempotency-Intact-Ms';

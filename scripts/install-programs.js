@@ -1,0 +1,37 @@
+// Installs redis-server and Chromium if they are absent, or stops with the command that would.
+import { spawnSync } from 'node:child_process';
+import { findProgram, PROGRAMS } from './programs.js';
+
+const missing = /** @type {const} */ (['redis', 'chromium'])
+  .filter((program) => !findProgram(program))
+  .map((program) => PROGRAMS[program]);
+
+/** @returns {string[][]} */
+function installCommands() {
+  if (process.platform === 'darwin') return missing.map(({ brew }) => ['brew', 'install', ...brew]);
+  const apt = process.getuid?.() === 0 ? ['apt-get'] : ['sudo', '-n', 'apt-get'];
+  return [
+    [...apt, 'update'],
+    [...apt, 'install', '-y', '--no-install-recommends', ...missing.map((program) => program.apt)],
+  ];
+}
+
+/** @param {string[]} command */
+function succeeds([program = '', ...args]) {
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  return spawnSync(program, args, { stdio: 'inherit', env }).status === 0;
+}
+
+if (missing.length > 0) {
+  const names = missing.map((program) => program.names[0]).join(' and ');
+  console.log(`Not found: ${names}. Installing with the system's package manager.`);
+  const commands = installCommands();
+  if (!commands.every(succeeds)) {
+    const byHand = commands.map((command) => command.filter((word) => word !== '-n').join(' ')).join(' && ');
+    const settings = missing.map((program) => program.setting).join(' and ');
+    console.error(
+      `Could not install ${names}. Run this, or point ${settings} at your own copy:\n\n  ${byHand}\n`,
+    );
+    process.exit(1);
+  }
+}

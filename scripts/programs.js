@@ -1,0 +1,55 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+/** The programs that the tests start, with the setting that overrides PATH and each system's package. */
+export const PROGRAMS = {
+  redis: { setting: 'REDIS_SERVER', names: ['redis-server'], apt: 'redis-server', brew: ['redis'] },
+  chromium: {
+    setting: 'CHROMIUM',
+    names: [
+      'chromium',
+      'chromium-browser',
+      'google-chrome',
+      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    ],
+    apt: 'chromium',
+    brew: ['--cask', 'google-chrome'],
+  },
+};
+
+/** @param {string} path */
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Runs before any package is installed, so it searches PATH itself.
+ * @param {keyof typeof PROGRAMS} program
+ * @returns {string | undefined}
+ */
+export function findProgram(program) {
+  const { setting, names } = PROGRAMS[program];
+  const chosen = process.env[setting];
+  const folders = (process.env['PATH'] ?? '').split(delimiter);
+  const found = (chosen ? [chosen] : names)
+    .flatMap((name) => (name.includes('/') ? [name] : folders.map((folder) => join(folder, name))))
+    .find(isExecutable);
+  if (chosen && !found) throw new Error(`${setting} is set to ${chosen}, which is not a program.`);
+  return found;
+}
+
+/**
+ * @param {keyof typeof PROGRAMS} program
+ * @returns {string}
+ */
+export function programPath(program) {
+  const found = findProgram(program);
+  if (found) return found;
+  const { names, setting } = PROGRAMS[program];
+  throw new Error(`${names[0]} is not on PATH. Run "npm test" to install it, or set ${setting}.`);
+}

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+
+/** A loopback proxy that breaks real sockets on demand. */
+export async function startProxy(targetPort: number) {
+  const sockets = new Set<Socket>();
+  let silent = false;
+  let doomed: { request: RegExp; done: () => void } | undefined;
+
+  const server = createServer({ noDelay: true }, (client) => {
+    const target = connect({ port: targetPort, host: '127.0.0.1', noDelay: true });
+    let onReply: (() => void) | undefined;
+    client.on('data', (data) => {
+      if (doomed?.request.test(data.toString('latin1'))) [onReply, doomed] = [doomed.done, undefined];
+      target.write(data);
+    });
+    target.on('data', (data) => {
+      if (!onReply) return void client.write(data);
+      target.destroy();
+      onReply();
+    });
+    for (const [socket, other] of [
+      [client, target],
+      [target, client],
+    ]) {
+      sockets.add(socket);
+      if (silent) socket.pause();
+      socket.on('error', () => {});
+      socket.on('close', () => {
+        sockets.delete(socket);
+        other.destroySoon();
+      });
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const cut = () => sockets.forEach((socket) => socket.destroy());
+
+  return {
+    port: (server.address() as AddressInfo).port,
+    /** Delivers the next request that matches, then closes the connection in place of its reply. */
+    loseReplyTo: (request = /./) => new Promise<void>((done) => (doomed = { request, done })),
+    /** Closes every open connection. */
+    cut,
+    /** Holds all bytes, both ways, until `resume`. */
+    silence() {
+      silent = true;
+      sockets.forEach((socket) => socket.pause());
+    },
+    resume() {
+      silent = false;
+      sockets.forEach((socket) => socket.resume());
+    },
+    async stop() {
+      cut();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}

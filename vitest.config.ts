@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+const conditions = ['submit-once-source', 'node'];
+
+export default defineConfig({
+  resolve: { conditions },
+  ssr: { resolve: { conditions } },
+  test: {
+    include: ['{packages,apps,test}/**/*.test.{ts,tsx}'],
+    setupFiles: ['test/support/seed.ts'],
+    testTimeout: 30_000,
+    hookTimeout: 60_000,
+    expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },
+  },
+});
