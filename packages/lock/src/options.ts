@@ -1,0 +1,60 @@
+import {
+  aFunction,
+  aString,
+  checkOptions,
+  having,
+  optional,
+  wholeNumber,
+  type Rule,
+} from '../../core/src/options.js';
+import { lockId, type KeyPart } from './lock-id.js';
+
+/** What every way of taking a lock accepts. */
+export interface LockSettings {
+  /** Operations that give the same name and key exclude each other. */
+  name: string;
+  /** How long to wait in line before rejecting with `locked`. 0 never waits. Default 10,000. */
+  waitMs?: number;
+  /** How long the lock outlives a holder that died. It renews itself while the work runs. Default 10,000. */
+  leaseMs?: number;
+}
+
+export interface LockOptions extends LockSettings {
+  /** Which thing to lock. Default `[]`: one lock for the whole name. */
+  key?: readonly KeyPart[];
+  /** Stops the wait, and rejects with the signal's reason. It has no effect once the work has begun. */
+  signal?: AbortSignal;
+}
+
+/** One call's options, checked and with their defaults. */
+export interface LockRequest {
+  name: string;
+  lock: string;
+  leaseMs: number;
+  waitMs: number;
+  signal: AbortSignal | undefined;
+  madeAt: number;
+}
+
+const SETTINGS = { name: aString, waitMs: optional(wholeNumber(0)), leaseMs: optional(wholeNumber(50)) };
+
+const OPTIONS = {
+  ...SETTINGS,
+  key: optional(['an array of key parts, such as [order.id]', Array.isArray]),
+  signal: optional(having('throwIfAborted', 'an AbortSignal')),
+};
+
+/** The rules for a wrapper that works out the key on each call. */
+export const WRAPPER_OPTIONS = { ...SETTINGS, key: optional(aFunction) };
+
+export const someLocks: Rule = having('withLock', 'the result of redisLocks() or memoryLocks()');
+
+export function toRequest(options: LockOptions): LockRequest {
+  checkOptions('withLock', options, OPTIONS);
+  const { name, key = [], waitMs = 10_000, leaseMs = 10_000, signal } = options;
+  return { name, lock: lockId(name, key), leaseMs, waitMs, signal, madeAt: performance.now() };
+}
+
+/** Passes on what a wrapper's `key` function gave, so that a forgotten `return` is not taken for "no key". */
+export const computedKey = (key: readonly KeyPart[] | undefined): readonly KeyPart[] =>
+  key === undefined ? ([undefined] as never) : key;

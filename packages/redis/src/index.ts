@@ -1,0 +1,1 @@
+export { redisLocks } from './locks/redis-locks.js';

@@ -1,0 +1,66 @@
+import { nanoid } from 'nanoid';
+import { checkOptions } from '../../../core/src/options.js';
+import { createLocks, LOCKS_OPTIONS, type Locks, type LocksOptions } from '../../../lock/src/locks.js';
+import type { LockStore, Standing, TurnListener } from '../../../lock/src/store.js';
+import { aRedisClient, scriptCalls, type RedisClient, type Reply } from '../script-calls.js';
+import { brokenLinks } from './broken-links.js';
+import { lockKeys } from './keys.js';
+import { CHANNEL_PREFIX, HELPERS, STEPS } from './steps.js';
+import { turnMessages } from './turn-messages.js';
+
+// Numbers pass through Number(), because ioredis gives strings under its `stringNumbers` option.
+const isYes = (reply: Reply | undefined): boolean => Number(reply) === 1;
+
+export function openRedisStore(redis: RedisClient, listener: TurnListener): LockStore {
+  const client = nanoid(16);
+  const call = scriptCalls(redis, HELPERS, STEPS);
+  const keysOf = lockKeys(redis.isCluster);
+  const messages = turnMessages(redis, CHANNEL_PREFIX + client, listener);
+  const breaks = brokenLinks(redis);
+  let closed = false;
+
+  function toStanding(reply: Reply): Standing {
+    if (!Array.isArray(reply)) return { state: 'holding', fence: Number(reply) };
+    const joined = isYes(reply[1]);
+    if (joined && !closed) messages.start();
+    return { state: 'waiting', behind: Number(reply[0]), joined };
+  }
+
+  return {
+    acquire(lock, ticket, leaseMs, join) {
+      const { tag, keys } = keysOf(lock);
+      return call('acquire', tag, keys, [`${client}.${ticket}`, leaseMs, join ? '1' : '0']).then(toStanding);
+    },
+    renew(lock, ticket, leaseMs) {
+      const { tag, keys } = keysOf(lock);
+      return call('renew', tag, [keys[0]], [`${client}.${ticket}`, leaseMs]).then(isYes);
+    },
+    release(lock, ticket) {
+      const { tag, keys } = keysOf(lock);
+      const breaksBefore = breaks.count();
+      return call('release', tag, keys, [`${client}.${ticket}`]).then((reply) => {
+        if (isYes(reply)) return 'released';
+        return breaks.count() === breaksBefore ? 'not-held' : 'unsure';
+      });
+    },
+    close() {
+      closed = true;
+      messages.stop();
+      breaks.stop();
+    },
+  };
+}
+
+/**
+ * Locks shared by every process that uses the same Redis: one server, Sentinel or Cluster. The first time
+ * a call has to wait, one more connection is opened, to hear hand-overs. `close()` ends that one only.
+ *
+ * @example
+ * const locks = redisLocks(new Redis());
+ * await locks.withLock({ name: 'phone', key: [number] }, () => register(number));
+ */
+export function redisLocks(redis: RedisClient, options: LocksOptions = {}): Locks {
+  checkOptions('redisLocks', { redis }, { redis: aRedisClient });
+  checkOptions('redisLocks', options, LOCKS_OPTIONS);
+  return createLocks((listener) => openRedisStore(redis, listener), options);
+}

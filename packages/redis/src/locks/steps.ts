@@ -1,0 +1,140 @@
+import type { Step } from '../script-calls.js';
+
+export const CHANNEL_PREFIX = 'submit-once:lock-turns:';
+
+/**
+ * A lock is one hash. `holder` is "1 <owner> <fence> <expiry>", where 1 is the format's version. The line is
+ * a ring through `next:<owner>` and `prev:<owner>` that starts and ends at "-", and `until:<owner>` is a
+ * waiter's expiry. An owner is "<client>.<ticket>"; expiries are milliseconds on Redis's clock.
+ */
+export const HELPERS = `
+local OFFER_MS, FENCE_TTL_MS = 1000, 86400000
+
+-- Lua's own conversion loses digits past the 14th, and formatting is slow enough to remember.
+local texts = {}
+local function text(number)
+  texts[number] = texts[number] or string.format('%.0f', number)
+  return texts[number]
+end
+
+-- Different locks may share a fence, so a call raises its shard's counter once, and again only when it
+-- grants one lock twice. That keeps fences from running ahead of the clock, which a failover relies on.
+local shardFence, lockFence = {}, {}
+local function nextFence(lock, fences)
+  local fence = shardFence[fences]
+  if not fence or lockFence[lock] == fence then
+    fence = math.max((fence or redis.call('GET', fences) or 0) + 1, nowMicros())
+    redis.call('SET', fences, text(fence), 'PX', FENCE_TTL_MS)
+    shardFence[fences] = fence
+  end
+  lockFence[lock] = fence
+  return text(fence)
+end
+
+local function record(owner, fence, expiry) return '1 ' .. owner .. ' ' .. fence .. ' ' .. expiry end
+local function parse(holder) return string.match(holder or '', '^1 (%S+) (%d+) (%d+)$') end
+local function expiryIn(ms) return text(now() + ms) end
+
+local function keepFor(lock, leaseMs)
+  if redis.call('PTTL', lock) < tonumber(leaseMs) then redis.call('PEXPIRE', lock, leaseMs) end
+end
+
+local function hold(lock, owner, fence, leaseMs)
+  redis.call('HSET', lock, 'holder', record(owner, fence, expiryIn(leaseMs)))
+  keepFor(lock, leaseMs)
+end
+
+local function joinLine(lock, owner, leaseMs)
+  local joined = redis.call('HSET', lock, 'until:' .. owner, expiryIn(leaseMs))
+  if joined == 1 then
+    local last = redis.call('HGET', lock, 'prev:-') or '-'
+    redis.call('HSET', lock, 'next:' .. last, owner, 'prev:' .. owner, last, 'next:' .. owner, '-', 'prev:-', owner)
+  end
+  keepFor(lock, leaseMs)
+  return joined
+end
+
+-- Returns the waiter's expiry and who stood behind it.
+local function leaveLine(lock, owner)
+  local fields = {'until:' .. owner, 'prev:' .. owner, 'next:' .. owner}
+  local expiry, ahead, behind = unpack(redis.call('HMGET', lock, unpack(fields)))
+  if not expiry then return end
+  redis.call('HDEL', lock, unpack(fields))
+  redis.call('HSET', lock, 'next:' .. ahead, behind, 'prev:' .. behind, ahead)
+  return tonumber(expiry), behind
+end
+
+-- Gives the lock to the first live waiter, and returns its owner and fence; or deletes the lock.
+local function handOver(lock, fences, owner)
+  while owner and owner ~= '-' do
+    local expiry, behind = leaveLine(lock, owner)
+    if expiry > now() then
+      local fence = nextFence(lock, fences)
+      local client, message = string.match(owner, '^(.+)%.(%d+)$')
+      local channel = '${CHANNEL_PREFIX}' .. client
+      -- An ACL may deny pub/sub, hence pcall. A waiter that is not listening on this node may be dead: it is
+      -- told no fence, so that it has to come for the lock, and it keeps the others waiting only briefly.
+      if (redis.pcall('PUBSUB', 'NUMSUB', channel)[2] or 0) > 0 then
+        message = message .. ' ' .. fence
+      else
+        expiry = math.min(expiry, now() + OFFER_MS)
+      end
+      redis.call('HSET', lock, 'holder', record(owner, fence, text(expiry)))
+      redis.pcall('PUBLISH', channel, message)
+      return owner, fence
+    end
+    owner = behind
+  end
+  redis.call('DEL', lock)
+end`;
+
+export const STEPS = {
+  /** Returns the fence if `owner` now holds the lock; else the holder's fence, and 1 if `owner` just joined. */
+  acquire: {
+    keys: ['lock', 'fences'],
+    args: ['owner', 'leaseMs', 'join'],
+    lua: `
+      local fresh = nextFence(lock, fences)
+      if redis.call('HSETNX', lock, 'holder', record(owner, fresh, expiryIn(leaseMs))) == 1 then
+        redis.call('PEXPIRE', lock, leaseMs)
+        return lockFence[lock]
+      end
+      local held, first = unpack(redis.call('HMGET', lock, 'holder', 'next:-'))
+      local holder, fence, expiry = parse(held)
+      -- A record of a later format is left alone, and counts as held.
+      if not holder then return {0, 0} end
+      if holder ~= owner and tonumber(expiry) <= now() then
+        holder, fence = handOver(lock, fences, first)
+        if not holder then holder, fence = owner, fresh end
+      end
+      if holder ~= owner then return {tonumber(fence), join == '1' and joinLine(lock, owner, leaseMs) or 0} end
+      hold(lock, owner, fence, leaseMs)
+      return tonumber(fence)`,
+  },
+
+  /** Returns 1 if `owner` still holds the lock. */
+  renew: {
+    keys: ['lock'],
+    args: ['owner', 'leaseMs'],
+    lua: `
+      local holder, fence = parse(redis.call('HGET', lock, 'holder'))
+      if holder ~= owner then return 0 end
+      hold(lock, owner, fence, leaseMs)
+      return 1`,
+  },
+
+  /** Returns 1 if `owner` held the lock. */
+  release: {
+    keys: ['lock', 'fences'],
+    args: ['owner'],
+    lua: `
+      local fields = redis.call('HMGET', lock, 'holder', 'next:-')
+      local holder = parse(fields[1])
+      if holder == owner then
+        handOver(lock, fences, fields[2])
+        return 1
+      end
+      if holder then leaveLine(lock, owner) end
+      return 0`,
+  },
+} satisfies Record<string, Step>;
