@@ -3,7 +3,7 @@ import { pause } from './pause.js';
 
 const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 1000;
-const LONGEST_TIMEOUT_MS = 60_000;
+const LONGEST_TIMEOUT_MS = 10_000;
 
 /**
  * Repeats a store step that is safe to repeat until the store answers. Rejects with the last
