@@ -1,13 +1,13 @@
 import type { NextFunction, Request, Response } from 'express';
 import { NEXT_KEY_HEADER, STATUS_HEADER } from '../../core/src/headers.js';
 import { pause } from '../../core/src/pause.js';
-import { refusalAnswer } from '../../server/src/answers.js';
+import { refusalAnswer, withheldAnswer } from '../../server/src/answers.js';
 import { decideEnding } from '../../server/src/decide.js';
-import type { Run } from '../../server/src/run.js';
+import type { Run, Submission } from '../../server/src/run.js';
 import { Recording, type Author } from './record-answer.js';
 import { runToEnd, settle, type Handler } from './run-to-end.js';
 import { exposeHeaders, sendAnswer } from './send-answer.js';
-import { attachSubmission, type Submission } from './submission-of.js';
+import { attachSubmission } from './submission-of.js';
 
 /** What one guarded route runs, and by which rules. */
 export interface Route {
@@ -79,8 +79,7 @@ export class GuardedRun implements Submission, Author {
   }
 
   answerInstead(): void {
-    const code = this.ending(this.recording.status!) === 'executed' ? 'token-reused' : 'outcome-unknown';
-    sendAnswer(this.res, refusalAnswer(code, this.req.headers.accept));
+    sendAnswer(this.res, withheldAnswer(this.ending(this.recording.status!), this.req.headers.accept));
   }
 
   private ending(status: number): ReturnType<typeof decideEnding> {

@@ -1,14 +1,5 @@
 import { setupError } from '../../core/src/options.js';
-
-/** What a guarded handler can learn and say about its submission. */
-export interface Submission {
-  /** The same on every retry. Give it to the payment provider as its idempotency key. */
-  readonly id: string;
-  /** Aborts when the lease is lost or `maxRunMs` has passed; not when the client leaves. */
-  readonly signal: AbortSignal;
-  /** Says that this run had no effect, so its token is valid again. Call it before answering. */
-  readonly nothingHappened: () => void;
-}
+import type { Submission } from '../../server/src/run.js';
 
 // A registered symbol, so that the ESM and the CommonJS copy of the kit find each other's submission.
 const SUBMISSION = Symbol.for('submit-once.submission');

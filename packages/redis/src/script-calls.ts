@@ -25,9 +25,6 @@ interface Batch {
   callers: { resolve: (reply: Reply) => void; reject: (error: unknown) => void }[];
 }
 
-// Bounds how long one call can keep Redis from its other clients.
-const MAX_STEPS_PER_CALL = 128;
-
 // Redis's clock, read at most once per call: microseconds, and milliseconds.
 const CLOCK = `
 local micros
@@ -64,11 +61,15 @@ function assemble(helpers: string, steps: Record<string, Step>): string {
  * Gathers the steps of one event-loop turn into one script call (one per hash tag in a Cluster), in the
  * order they were made. A failed call rejects all its steps, though some may have run, and ioredis
  * re-sends a call whose reply was lost: so every step must be safe to repeat.
+ *
+ * `stepsPerCall` bounds how long one call keeps Redis busy. Smaller calls cost more CPU, but let Node and
+ * Redis work at the same time.
  */
 export function scriptCalls<Name extends string>(
   redis: RedisClient,
   helpers: string,
   steps: Record<Name, Step>,
+  stepsPerCall: number = 128,
 ): CallStep<Name> {
   const lua = assemble(helpers, steps);
   const command = `submitOnce${createHash('sha1').update(lua).digest('hex')}`;
@@ -97,6 +98,6 @@ export function scriptCalls<Name extends string>(
       }
       batch.keys.push(...keys);
       batch.args.push(name, ...args);
-      if (batch.callers.push({ resolve, reject }) === MAX_STEPS_PER_CALL) send(group, batch);
+      if (batch.callers.push({ resolve, reject }) === stepsPerCall) send(group, batch);
     });
 }

@@ -1,4 +1,4 @@
-import type { RefusalCode } from '../../core/src/codes.js';
+import type { IdempotencyStatus, RefusalCode } from '../../core/src/codes.js';
 import {
   INTACT_HEADER,
   NEXT_KEY_HEADER,
@@ -81,6 +81,10 @@ export function refusalAnswer(
   };
   return { status, headers, body: encodeText(text) };
 }
+
+/** What a retry gets in place of the answer that `recover` gave for another body. */
+export const withheldAnswer = (ending: IdempotencyStatus, accept: string | null | undefined): Answer =>
+  refusalAnswer(ending === 'executed' ? 'token-reused' : 'outcome-unknown', accept);
 
 /** Who is being answered. */
 export interface Caller {

@@ -6,6 +6,16 @@ import type { GuardEvent, Report } from './events.js';
 import type { Settings } from './settings.js';
 import type { Claim, StoredAnswer } from './store.js';
 
+/** What a guarded handler can learn and say about its submission. */
+export interface Submission {
+  /** The same on every retry. Give it to the payment provider as its idempotency key. */
+  readonly id: string;
+  /** Aborts when the lease is lost or `maxRunMs` has passed; not when the client leaves. */
+  readonly signal: AbortSignal;
+  /** Says that this run had no effect, so its token is valid again. Call it before answering. */
+  readonly nothingHappened: () => void;
+}
+
 export type Ending =
   | { type: 'executed'; answer: StoredAnswer }
   | { type: 'unspent' }
