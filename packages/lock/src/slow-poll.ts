@@ -6,7 +6,8 @@ export interface SlowPoll<Waiter> {
   /** Puts the waiter last in this process's line for the lock. */
   join(lock: string, waiter: Waiter): void;
   leave(lock: string, waiter: Waiter): void;
-  pollNow(): void;
+  pollNow(lock: string): void;
+  pollAllNow(): void;
 }
 
 /**
@@ -33,6 +34,10 @@ export function slowPoll<Waiter>(ask: (waiter: Waiter) => void): SlowPoll<Waiter
       clearInterval(line.timer);
       lines.delete(lock);
     },
-    pollNow: () => lines.forEach(({ waiters }) => askFirst(waiters)),
+    pollNow(lock) {
+      const line = lines.get(lock);
+      if (line) askFirst(line.waiters);
+    },
+    pollAllNow: () => lines.forEach(({ waiters }) => askFirst(waiters)),
   };
 }

@@ -45,20 +45,24 @@ const ignore = (): void => {};
 
 export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tickets {
   const waiters = new Map<number, Waiter>();
-  const poll = slowPoll(ask);
+  const poll = slowPoll<Waiter>((waiter) => ask(waiter, true));
   const watchAbort = abortWatch();
-  const store = openStore({ onTurn, onMissed: () => poll.pollNow() });
+  const store = openStore({ onTurn, onMissed: () => poll.pollAllNow() });
   let lastTicket = 0;
   let liveTickets = 0;
   let onDrained: (() => void) | undefined;
 
-  function ask(waiter: Waiter): void {
+  function ask(waiter: Waiter, isPoll = false): void {
     if (waiter.asking) return;
     const { lock, leaseMs, waitMs } = waiter.request;
     const sentAt = performance.now();
     waiter.asking = store.acquire(lock, waiter.ticket, leaseMs, waitMs > 0);
     withDeadline(waiter.asking, timeoutMs).then(
-      (standing) => onStanding(waiter, standing, sentAt),
+      (standing) => {
+        onStanding(waiter, standing, sentAt);
+        // The store may have forgotten this waiter, and then those behind it must ask again too.
+        if (isPoll && (standing.state === 'holding' || standing.joined)) poll.pollNow(lock);
+      },
       (error: unknown) => giveUp(waiter, error),
     );
   }

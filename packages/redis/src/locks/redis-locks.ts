@@ -8,12 +8,15 @@ import { lockKeys } from './keys.js';
 import { CHANNEL_PREFIX, HELPERS, STEPS } from './steps.js';
 import { turnMessages } from './turn-messages.js';
 
+// Small calls let Redis work on one while Node prepares the next.
+const STEPS_PER_CALL = 16;
+
 // Numbers pass through Number(), because ioredis gives strings under its `stringNumbers` option.
 const isYes = (reply: Reply | undefined): boolean => Number(reply) === 1;
 
 export function openRedisStore(redis: RedisClient, listener: TurnListener): LockStore {
   const client = nanoid(16);
-  const call = scriptCalls(redis, HELPERS, STEPS);
+  const call = scriptCalls(redis, HELPERS, STEPS, STEPS_PER_CALL);
   const keysOf = lockKeys(redis.isCluster);
   const messages = turnMessages(redis, CHANNEL_PREFIX + client, listener);
   const breaks = brokenLinks(redis);

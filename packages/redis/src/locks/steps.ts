@@ -5,7 +5,8 @@ export const CHANNEL_PREFIX = 'submit-once:lock-turns:';
 /**
  * A lock is one hash. `holder` is "1 <owner> <fence> <expiry>", where 1 is the format's version. The line is
  * a ring through `next:<owner>` and `prev:<owner>` that starts and ends at "-", and `until:<owner>` is a
- * waiter's expiry. An owner is "<client>.<ticket>"; expiries are milliseconds on Redis's clock.
+ * waiter's expiry. `offered:<client>` marks a client that has not come for its turn. An owner is
+ * "<client>.<ticket>"; expiries are milliseconds on Redis's clock.
  */
 export const HELPERS = `
 local OFFER_MS, FENCE_TTL_MS = 1000, 86400000
@@ -64,25 +65,32 @@ local function leaveLine(lock, owner)
   return tonumber(expiry), behind
 end
 
--- Gives the lock to the first live waiter, and returns its owner and fence; or deletes the lock.
+local function split(owner) return string.match(owner, '^(.+)%.(%d+)$') end
+local function heardFrom(lock, owner) redis.call('HDEL', lock, 'offered:' .. split(owner)) end
+
+-- Makes a waiter the holder, and returns its fence. An ACL may deny pub/sub, hence pcall.
+local function wake(lock, fences, owner, expiry)
+  local client, ticket = split(owner)
+  local channel = '${CHANNEL_PREFIX}' .. client
+  local listening = (redis.pcall('PUBSUB', 'NUMSUB', channel)[2] or 0) > 0
+  if not listening then
+    -- It may be dead. It is told no fence, so that it has to come for the lock, and soon. If it did not come
+    -- last time, it is passed over: a dead process holds the line up once, however many waiters it had.
+    if redis.call('HSETNX', lock, 'offered:' .. client, '1') == 0 then return end
+    expiry = math.min(expiry, now() + OFFER_MS)
+  end
+  local fence = nextFence(lock, fences)
+  redis.call('HSET', lock, 'holder', record(owner, fence, text(expiry)))
+  redis.pcall('PUBLISH', channel, listening and ticket .. ' ' .. fence or ticket)
+  return fence
+end
+
+-- Gives the lock to the first live waiter from "owner" on, and returns it and its fence; or deletes the lock.
 local function handOver(lock, fences, owner)
   while owner and owner ~= '-' do
     local expiry, behind = leaveLine(lock, owner)
-    if expiry > now() then
-      local fence = nextFence(lock, fences)
-      local client, message = string.match(owner, '^(.+)%.(%d+)$')
-      local channel = '${CHANNEL_PREFIX}' .. client
-      -- An ACL may deny pub/sub, hence pcall. A waiter that is not listening on this node may be dead: it is
-      -- told no fence, so that it has to come for the lock, and it keeps the others waiting only briefly.
-      if (redis.pcall('PUBSUB', 'NUMSUB', channel)[2] or 0) > 0 then
-        message = message .. ' ' .. fence
-      else
-        expiry = math.min(expiry, now() + OFFER_MS)
-      end
-      redis.call('HSET', lock, 'holder', record(owner, fence, text(expiry)))
-      redis.pcall('PUBLISH', channel, message)
-      return owner, fence
-    end
+    local fence = expiry > now() and wake(lock, fences, owner, expiry)
+    if fence then return owner, fence end
     owner = behind
   end
   redis.call('DEL', lock)
@@ -103,11 +111,14 @@ export const STEPS = {
       local holder, fence, expiry = parse(held)
       -- A record of a later format is left alone, and counts as held.
       if not holder then return {0, 0} end
+      heardFrom(lock, owner)
       if holder ~= owner and tonumber(expiry) <= now() then
         holder, fence = handOver(lock, fences, first)
         if not holder then holder, fence = owner, fresh end
       end
       if holder ~= owner then return {tonumber(fence), join == '1' and joinLine(lock, owner, leaseMs) or 0} end
+      -- It may have been offered the lock a moment ago, by this very step.
+      heardFrom(lock, owner)
       hold(lock, owner, fence, leaseMs)
       return tonumber(fence)`,
   },
@@ -131,6 +142,7 @@ export const STEPS = {
       local fields = redis.call('HMGET', lock, 'holder', 'next:-')
       local holder = parse(fields[1])
       if holder == owner then
+        if fields[2] then heardFrom(lock, owner) end
         handOver(lock, fences, fields[2])
         return 1
       end

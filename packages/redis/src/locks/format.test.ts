@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { lockId } from '../../../lock/src/lock-id.js';
+import { hold, probe } from '../../../lock/test/holding.js';
+import { keyOf, useRedis } from '../../test/locks/one-redis.js';
+import { lockKeys } from './keys.js';
+import { redisLocks } from './redis-locks.js';
+
+const redis = useRedis();
+
+test('key names stay as they are, so that two releases exclude each other', () => {
+  expect(lockKeys(false)(lockId('item', [17, 'a'])).keys).toEqual([
+    'submit-once:{lock0}:["item","17","a"]',
+    'submit-once:{lock0}:fence',
+  ]);
+  expect([1, 2, 3, 4].map((id) => lockKeys(true)(lockId('item', [id])).tag)).toMatchInlineSnapshot(`
+    [
+      "lock1",
+      "lock0",
+      "lock14",
+      "lock13",
+    ]
+  `);
+  expect(lockId('item', ['x'.repeat(200)])).toMatchInlineSnapshot(
+    `"5b887ce1b94e12b3f329bf2641bc1a98bc9b205aa5aae1ed9e3a1727129e65e8"`,
+  );
+});
+
+test('consecutive ids spread over all the shards of a Cluster', () => {
+  const keysOf = lockKeys(true);
+  expect(new Set(Array.from({ length: 200 }, (_, id) => keysOf(lockId('item', [id])).tag)).size).toBe(16);
+});
+
+test('a version 1 record is read: its lapsed holder and waiter are passed over for the live one', async () => {
+  const { admin } = redis.server;
+  await admin.hset(keyOf('stored'), {
+    holder: '1 clientA.1 1700000000000000 1700000010000',
+    'next:-': 'clientB.4',
+    'until:clientB.4': '1700000010000',
+    'prev:clientB.4': '-',
+    'next:clientB.4': 'clientC.9',
+    'until:clientC.9': '9700000010000',
+    'prev:clientC.9': 'clientB.4',
+    'next:clientC.9': '-',
+    'prev:-': 'clientC.9',
+  });
+  const listener = redis.server.connect();
+  await listener.subscribe('submit-once:lock-turns:clientC');
+  const message = new Promise((resolve) => listener.once('message', (_, text) => resolve(text)));
+  expect(await probe(await redis.connect(), { name: 'stored' })).toBe('locked');
+  expect(await message).toMatch(/^9 \d{16}$/);
+  expect(await admin.hget(keyOf('stored'), 'holder')).toMatch(/^1 clientC\.9 \d{16} 9700000010000$/);
+  listener.disconnect();
+});
+
+test('a record of a later format counts as held, and is left alone', async () => {
+  await redis.server.admin.hset(keyOf('later'), { holder: '2 anything' });
+  const call = (await redis.connect()).withLock({ name: 'later', waitMs: 20 }, () => {});
+  await expect(call).rejects.toMatchObject({ code: 'locked' });
+  expect(await redis.server.admin.hgetall(keyOf('later'))).toEqual({ holder: '2 anything' });
+});
+
+test("fences grow when Redis's clock is behind the last one, with stringNumbers too", async () => {
+  await redis.server.admin.set('submit-once:{lock0}:fence', '8000000000000000');
+  const holder = await hold(await redis.connect({ stringNumbers: true }), { name: 'clock' });
+  expect(holder.fence).toBe(8_000_000_000_000_001);
+  await holder.release();
+});
+
+test('a contended acquisition costs at most three commands', async () => {
+  const pair = [await redis.connect(), await redis.connect()];
+  const contend = (each: number) =>
+    Promise.all(
+      Array.from({ length: 32 }, async (_, i) => {
+        for (let n = 0; n < each; n++) await pair[i % 2].withLock({ name: 'hot' }, () => {});
+      }),
+    );
+  await contend(1);
+  await redis.listening(2);
+  await redis.server.admin.config('RESETSTAT');
+  await contend(10);
+  const calls = /cmdstat_evalsha:calls=(\d+)/.exec(await redis.server.admin.info('commandstats'))![1];
+  expect(Number(calls)).toBeLessThanOrEqual(3 * 320);
+});
+
+test('a wrong client or option throws at set-up', () => {
+  expect(() => redisLocks({} as any)).toThrow('ioredis client');
+  expect(() => redisLocks(redis.server.admin, { storeTimeoutMs: 0 })).toThrow('"storeTimeoutMs"');
+});
