@@ -5,3 +5,7 @@ export type { ProtectOptions } from './protect.js';
 export { submissionOf } from './submission-of.js';
 export type { Submission } from '../../server/src/run.js';
 export type { TokensOptions } from './tokens.js';
+export { lock, type RouteLockOptions } from './lock.js';
+export type { Version } from './entity-tags.js';
+export { ifMatch, setVersion, versionConflict, type VersionConflict } from './if-match.js';
+export { limit, type Budget, type LimitOptions } from './limit.js';

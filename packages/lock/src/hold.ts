@@ -31,7 +31,7 @@ export class Hold implements HeldLock {
       leaseMs: grant.request.leaseMs,
       grantedAt: grant.grantedAt,
       renew: this.#renew.bind(this),
-      onLost: this.#lose.bind(this),
+      onLost: this.lose.bind(this),
     });
   }
 
@@ -57,7 +57,7 @@ export class Hold implements HeldLock {
     const lapsesAt = this.#grant.grantedAt + this.#grant.request.leaseMs;
     // A lock that is gone before its time was dropped by the store. One that lapsed after the work is no loss.
     const dropped = outcome === 'not-held' && performance.now() < lapsesAt;
-    if (dropped || endedAt >= lapsesAt) this.#lose();
+    if (dropped || endedAt >= lapsesAt) this.lose();
   }
 
   async #renew(): Promise<boolean> {
@@ -67,7 +67,8 @@ export class Hold implements HeldLock {
     return owned;
   }
 
-  #lose(): void {
+  /** Tells the work that it can no longer count on the lock. */
+  lose(): void {
     this.#lost = true;
     (this.#controller ??= new AbortController()).abort(lost(this.#grant.request));
   }

@@ -1,0 +1,105 @@
+import type { NextFunction, Request, Response } from 'express';
+import { isSubmitOnceError, type SubmitOnceError } from '../../core/src/errors.js';
+import { aFunction, checkOptions, optional, wholeNumber } from '../../core/src/options.js';
+import type { Hold } from '../../lock/src/hold.js';
+import { isKeyPart, type KeyPart } from '../../lock/src/lock-id.js';
+import type { Locks } from '../../lock/src/locks.js';
+import { computedKey, someLocks, WRAPPER_OPTIONS, type LockSettings } from '../../lock/src/options.js';
+import { refuse } from './refuse.js';
+import { runToEnd, settle, type Handler } from './run-to-end.js';
+import { findSubmission } from './submission-of.js';
+
+export interface RouteLockOptions<Req = Request> extends LockSettings {
+  /** Which thing to lock. A part that is not a {@link KeyPart} gets a 400. Default: the whole name. */
+  key?: (req: Req) => readonly unknown[];
+  /**
+   * How long to keep the lock for a handler that has returned without answering a client that has left.
+   * Then its signal aborts. Default 60,000.
+   */
+  abandonAfterMs?: number;
+  /** Called when a handler has ended and the lock turns out to have been lost. Default: a process warning. */
+  onLost?: (error: SubmitOnceError, req: Req) => void;
+}
+
+function requestKey(name: string, parts: readonly unknown[] | undefined): readonly KeyPart[] {
+  const index = Array.isArray(parts) ? parts.findIndex((part) => !isKeyPart(part)) : -1;
+  if (index === -1) return computedKey(parts as KeyPart[] | undefined);
+  const message = `Nothing was done: key[${index}] of the lock "${name}" is missing, or is not text or a number.`;
+  throw Object.assign(new Error(message), { status: 400, expose: true });
+}
+
+/** Runs the handler to its end, or until it is plain that it will never answer. */
+function runOrAbandon(
+  handler: Handler,
+  [req, res, next]: Parameters<Handler>,
+  hold: Hold,
+  afterMs: number,
+): Promise<void> {
+  return new Promise<void>((resolve) => {
+    let timer: NodeJS.Timeout | undefined;
+    let hasEnded = false;
+    function startTimer(): void {
+      if (hasEnded) return;
+      timer = setTimeout(() => {
+        hold.lose();
+        resolve();
+      }, afterMs);
+    }
+    async function watched(): Promise<void> {
+      await settle(handler, req, res, next);
+      if (res.destroyed) startTimer();
+      else res.once('close', startTimer);
+    }
+    void runToEnd(watched, req, res, next).then(() => {
+      hasEnded = true;
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+/**
+ * Runs a handler under a lock, which it keeps until its promise has settled and its answer has ended. A
+ * request that cannot get the lock is answered 409 `locked` or 503 `store-unavailable`; inside
+ * `guard.protect` its token stays valid. In the handler, `locks.current()` gives `signal` and `fence`.
+ *
+ * @example
+ * app.post('/transfer', lock(locks, { name: 'item', key: (req) => [req.body.id] }, transfer));
+ */
+export function lock<Req extends Request = Request, Res extends Response = Response>(
+  locks: Locks,
+  options: RouteLockOptions<Req>,
+  handler: (req: Req, res: Res, next: NextFunction) => unknown,
+): (req: Req, res: Res, next: NextFunction) => Promise<void> {
+  checkOptions('lock', { locks, handler }, { locks: someLocks, handler: aFunction });
+  checkOptions('lock', options, {
+    ...WRAPPER_OPTIONS,
+    abandonAfterMs: optional(wholeNumber(1)),
+    onLost: optional(aFunction),
+  });
+  const { key, abandonAfterMs = 60_000, onLost, ...settings } = options;
+
+  async function serve(req: Req, res: Res, next: NextFunction): Promise<void> {
+    let hasBegun = false;
+    try {
+      await locks.withLock({ ...settings, key: key && requestKey(settings.name, key(req)) }, (held) => {
+        // A timeout middleware answered during the wait, and the client has been told that it failed.
+        if (res.writableEnded) return findSubmission(res)?.nothingHappened();
+        hasBegun = true;
+        return runOrAbandon(handler as Handler, [req, res, next], held as Hold, abandonAfterMs);
+      });
+    } catch (error) {
+      // The handler's own errors went to `next`, so this is `lock-lost`, and too late to change the answer.
+      if (hasBegun)
+        return onLost ? onLost(error as SubmitOnceError, req) : process.emitWarning(error as Error);
+      const code = isSubmitOnceError(error) && error.code;
+      if (code === 'locked' || code === 'store-unavailable') return refuse(req, res, code);
+      if (code !== 'lock-lost') findSubmission(res)?.nothingHappened();
+      throw error;
+    }
+  }
+
+  return function underLock(req, res, next) {
+    return serve(req, res, next).catch(next);
+  };
+}
