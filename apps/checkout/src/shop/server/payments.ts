@@ -1,0 +1,40 @@
+import type { Request, RequestHandler, Response } from 'express';
+import { submissionOf } from 'submit-once/express';
+import type { Shop } from './app.js';
+import { readOrder } from './order.js';
+import { sendProblem, sendReceipt } from './replies.js';
+import { shopperOf } from './session.js';
+
+/** The payment route. It serves the React checkout and the plain form. */
+export function paymentRoute({ guard, ledger, provider }: Shop): RequestHandler {
+  async function pay(req: Request, res: Response): Promise<void> {
+    const submission = submissionOf(req);
+
+    const order = readOrder(req.body, await ledger.cartOf(shopperOf(req)));
+    if ('problem' in order) {
+      submission.nothingHappened(); // The token stays valid, for the corrected form.
+      return sendProblem(res, 422, order.problem);
+    }
+
+    // The id is the same on every retry. If this throws, the outcome is unknown and `recover` settles it.
+    const result = await provider.charge(order, submission.id);
+    switch (result.status) {
+      case 'charged':
+        return sendReceipt(res, await ledger.record(result.charge));
+      case 'declined':
+        return sendProblem(res, 402, 'The card was declined. You were not charged.');
+      case 'unavailable':
+        submission.nothingHappened(); // Without this, a 5xx means "unknown".
+        return sendProblem(res, 503, 'Payments are paused. You were not charged. Try again shortly.');
+    }
+  }
+
+  // Runs in place of `pay` when a retry finds that the first run threw or its process died.
+  async function recover(req: Request, res: Response): Promise<'rerun' | void> {
+    const charge = await provider.findCharge(submissionOf(req).id);
+    if (!charge) return 'rerun';
+    sendReceipt(res, await ledger.record(charge));
+  }
+
+  return guard.protect({ recover }, pay);
+}

@@ -1,0 +1,19 @@
+import cookieSession from 'cookie-session';
+import type { Request, RequestHandler } from 'express';
+
+/** A signed cookie. `SameSite=Lax` keeps other sites from posting with it. */
+export const sessions = (secret: string): RequestHandler =>
+  cookieSession({ name: 'shop-session', secret, sameSite: 'lax' });
+
+/** Who is signed in, or '' for nobody. This is the guard's subject: a token works only for its shopper. */
+export const shopperOf = (req: Request): string => (req.session?.shopper as string | undefined) ?? '';
+
+/** Sends a visitor who is not signed in to the sign-in page, and back afterwards. */
+export const signedIn: RequestHandler = (req, res, next) => {
+  if (shopperOf(req)) next();
+  else res.redirect(303, `/sign-in?next=${encodeURIComponent(req.path)}`);
+};
+
+/** Where to go after a form. Only the shop's own pages, so that no link can send a shopper elsewhere. */
+export const nextPage = (wanted: unknown): string =>
+  ['/plain', '/payments'].find((path) => path === wanted) ?? '/';
