@@ -19,7 +19,10 @@ const locksWith = (steps: Partial<LockStore>) =>
 async function serve(...handlers: RequestHandler[]) {
   const { url, stop } = await listen(express().post('/', express.json(), ...handlers));
   onTestFinished(stop);
-  return (body: object | null = { id: 7 }, { headers = {}, signal }: RequestInit = {}) =>
+  return (
+    body: object | null = { id: 7 },
+    { headers = {}, signal }: { headers?: object; signal?: AbortSignal } = {},
+  ) =>
     fetch(url, {
       method: 'POST',
       headers: { ...(body && { 'content-type': 'application/json' }), ...headers },

@@ -24,7 +24,11 @@ test.each([
     'node_modules/typescript/bin/tsc',
     'packages/lock/test/decorated-shop.ts',
     ...'--ignoreConfig --strict --skipLibCheck --target es2022 --module nodenext --types node'.split(' '),
-    ...['--rootDir', 'packages', '--outDir', out, ...flags],
+    '--rootDir',
+    'packages',
+    '--outDir',
+    out,
+    ...flags,
   );
   expect(JSON.parse((await node(join(out, 'lock/test/decorated-shop.js'))).stdout)).toEqual({
     results: ['ring in eu', true, 3, 'TypeError'],

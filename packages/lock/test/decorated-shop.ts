@@ -22,7 +22,7 @@ class Shop {
   }
 
   @locked((shop: Shop) => shop.injected, { name: 'item', key: (id: string) => [id] })
-  async transfer(id: string, _to: string): Promise<boolean> {
+  async transfer(_id: string, _to: string): Promise<boolean> {
     await step('transfer');
     return locks.current().fence > 0;
   }

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startCluster, startSentinel } from '../../../../test/support/redis-topologies.js';
+import { startProxy } from '../../../../test/support/tcp-proxy.js';
 import { until } from '../../../../test/support/until.js';
 import { hold } from '../../../lock/test/holding.js';
 import { redisLocks } from './redis-locks.js';
@@ -37,3 +38,23 @@ test.each([
   },
   90_000,
 );
+
+test.each([
+  ['drops the node', {}],
+  ['reconnects to the node', { clusterNodeRetryStrategy: () => 10 }],
+])('a lost reply to release is no false alarm in a Cluster client that %s', async (_, options) => {
+  const topology = await startCluster();
+  onTestFinished(() => topology.stop());
+  const proxies = await Promise.all(topology.servers.map(({ port }) => startProxy(port)));
+  const natMap = Object.fromEntries(
+    proxies.map(({ port }, i) => [`127.0.0.1:${topology.servers[i].port}`, { host: '127.0.0.1', port }]),
+  );
+  onTestFinished(async () => {
+    await Promise.all(proxies.map((proxy) => proxy.stop()));
+  });
+  const holder = await hold(redisLocks(topology.connect({ natMap, ...options })), { name: 'item' });
+  const lost = Promise.any(proxies.map((proxy) => proxy.loseReplyTo(/release/)));
+  await holder.release();
+  await lost;
+  expect(holder.signal.aborted).toBe(false);
+});

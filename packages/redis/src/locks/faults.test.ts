@@ -4,9 +4,9 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { until } from '../../../../test/support/until.js';
 import { blockFor } from '../../../lock/test/block.js';
 import { hold, never, probe } from '../../../lock/test/holding.js';
-import { keyOf, useRedis } from '../../test/locks/one-redis.js';
+import { keyOf, sharedRedis } from '../../test/locks/one-redis.js';
 
-const redis = useRedis();
+const redis = sharedRedis();
 const gone = (name: string) => until(async () => !(await redis.server.admin.exists(keyOf(name))));
 
 describe('a silent link', () => {
@@ -93,7 +93,9 @@ test('a waiter whose wake-up is lost finds its turn by polling', async () => {
   const waiter = locks.withLock({ name: 'deaf', leaseMs: 600_000 }, () => 'ran');
   await redis.listening(1);
   await redis.server.admin.acl('SETUSER', 'default', '-publish');
-  onTestFinished(async () => void (await redis.server.admin.acl('SETUSER', 'default', '+publish')));
+  onTestFinished(async () => {
+    await redis.server.admin.acl('SETUSER', 'default', '+publish');
+  });
   await holder.release();
   expect(await waiter).toBe('ran');
 });

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { lockId } from '../../../lock/src/lock-id.js';
 import { hold, probe } from '../../../lock/test/holding.js';
-import { keyOf, useRedis } from '../../test/locks/one-redis.js';
+import { keyOf, sharedRedis } from '../../test/locks/one-redis.js';
 import { lockKeys } from './keys.js';
 import { redisLocks } from './redis-locks.js';
 
-const redis = useRedis();
+const redis = sharedRedis();
 
 test('key names stay as they are, so that two releases exclude each other', () => {
   expect(lockKeys(false)(lockId('item', [17, 'a'])).keys).toEqual([

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { startProcess } from '../../../../test/support/processes.js';
 import { hold, probe } from '../../../lock/test/holding.js';
-import { keyOf, useRedis } from '../../test/locks/one-redis.js';
+import { keyOf, sharedRedis } from '../../test/locks/one-redis.js';
 
-const redis = useRedis();
+const redis = sharedRedis();
 
 async function startOther() {
   const file = new URL('../../test/locks/holder-process.ts', import.meta.url);

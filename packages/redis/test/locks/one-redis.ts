@@ -9,7 +9,7 @@ import { redisLocks } from '../../src/locks/redis-locks.js';
 export const keyOf = (name: string) => `submit-once:{lock0}:["${name}"]`;
 
 /** One Redis for the file, and locks on it whose connections end with the test. */
-export function useRedis() {
+export function sharedRedis() {
   const context = {
     server: undefined as unknown as RedisServer,
     async connect(options: RedisOptions = {}, locksOptions?: LocksOptions) {
