@@ -1,0 +1,139 @@
+import type { NextFunction, Request, Response } from 'express';
+import type { Cluster, Redis } from 'ioredis';
+import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
+import { withDeadline } from '../../core/src/deadline.js';
+import {
+  aString,
+  checkOptions,
+  having,
+  optional,
+  setupError,
+  wholeNumber,
+  type Rule,
+} from '../../core/src/options.js';
+import { addressOf } from './address.js';
+import { refuse } from './refuse.js';
+
+/** At most `count` requests in a window of `seconds`, which opens with the first of them. */
+export interface Budget {
+  count: number;
+  seconds: number;
+}
+
+export interface LimitOptions {
+  /** Shares the counts between processes. Without it, they live in this middleware's memory. */
+  redis?: Redis | Cluster;
+  /** Names the counts in Redis. Limits with one name and one window share them. */
+  name: string;
+  /** The budget of each client address. */
+  perAddress?: Budget;
+  /** The budget of all clients together. */
+  total?: Budget;
+  /** How long to wait for Redis before answering 503. Default: 2,000. */
+  storeTimeoutMs?: number;
+}
+
+const YEAR_SECONDS = 366 * 86_400;
+// A count in memory is dropped by a timer, and no timer holds a longer delay.
+const LONGEST_TIMER_SECONDS = 24 * 86_400;
+
+const aBudget: Rule = ['{ count, seconds }', (value) => typeof value === 'object' && value !== null];
+
+/** One request, counted against one budget. It is counted even if it does not fit. */
+interface Charge {
+  fits: boolean;
+  /** Until the window ends. */
+  waitMs: number;
+  refund(): void;
+}
+
+function counter({ redis, name }: LimitOptions, scope: 'perAddress' | 'total', budget: Budget) {
+  checkOptions(`limit's ${scope}`, budget, {
+    count: wholeNumber(1),
+    seconds: wholeNumber(1, redis ? YEAR_SECONDS : LONGEST_TIMER_SECONDS),
+  });
+  const settings = {
+    keyPrefix: `submit-once:limit:1:${JSON.stringify(name)}:${budget.seconds}:${scope}`,
+    points: budget.count,
+    duration: budget.seconds,
+  };
+  const limiter = redis
+    ? new RateLimiterRedis({ ...settings, storeClient: redis })
+    : new RateLimiterMemory(settings);
+
+  return async function charge(key: string): Promise<Charge> {
+    // `penalty` counts as `consume` does, but does not reject when the count is over.
+    const { consumedPoints, msBeforeNext } = await limiter.penalty(key);
+    const windowEndsAt = performance.now() + msBeforeNext;
+    return {
+      fits: consumedPoints <= budget.count,
+      waitMs: msBeforeNext,
+      refund() {
+        // A later refund would enlarge the next window. One that fails only leaves the limit stricter.
+        if (performance.now() < windowEndsAt) limiter.reward(key).catch(() => {});
+      },
+    };
+  };
+}
+
+/**
+ * Middleware that answers 429 to requests over a budget, and 503 when Redis gives no answer. A request
+ * that one budget turns away does not use up the other.
+ *
+ * @example
+ * app.post('/login', limit({ redis, name: 'login', perAddress: { count: 5, seconds: 60 } }), logIn);
+ */
+export function limit(options: LimitOptions): (req: Request, res: Response, next: NextFunction) => void {
+  checkOptions('limit', options, {
+    redis: optional(having('defineCommand', 'an ioredis client (Redis or Cluster)')),
+    name: aString,
+    perAddress: optional(aBudget),
+    total: optional(aBudget),
+    storeTimeoutMs: optional(wholeNumber(1)),
+  });
+  const { perAddress, total, storeTimeoutMs = 2000 } = options;
+  if (!perAddress && !total) throw setupError('limit needs the option "perAddress", "total" or both.');
+
+  // The address comes first, so that one client's flood cannot empty everybody's budget.
+  const charges: ((req: Request) => Promise<Charge>)[] = [];
+  if (perAddress) {
+    const charge = counter(options, 'perAddress', perAddress);
+    charges.push((req) => charge(addressOf(req)));
+  }
+  if (total) {
+    const charge = counter(options, 'total', total);
+    charges.push(() => charge('all'));
+  }
+
+  return function limited(req, res, next) {
+    const made: Charge[] = [];
+    let abandoned = false;
+
+    /** Stops at the first budget that the request does not fit. */
+    async function chargeAll(): Promise<void> {
+      for (const charge of charges) {
+        made.push(await charge(req));
+        if (abandoned || !made.at(-1)!.fits) return;
+      }
+    }
+    const refundAll = (): void => made.forEach((charge) => charge.refund());
+
+    function decide(): void {
+      const { fits, waitMs } = made.pop()!;
+      if (fits) return next();
+      refundAll();
+      const seconds = Math.max(1, Math.ceil(waitMs / 1000));
+      refuse(req, res, 'rate-limited', { headers: { 'Retry-After': String(seconds) } });
+    }
+
+    function giveUp(): void {
+      // The command still runs when Redis returns, and nobody should be locked out by tries that got a 503.
+      abandoned = true;
+      charging.then(refundAll, refundAll);
+      refuse(req, res, 'store-unavailable');
+    }
+
+    const charging = chargeAll();
+    withDeadline(charging, storeTimeoutMs).then(decide, giveUp).catch(next);
+  };
+}
