@@ -1,0 +1,156 @@
+import { Queue as BullQueue, ErrorCode, type JobsOptions } from 'bullmq';
+import { nanoid } from 'nanoid';
+import { withDeadline } from '../../core/src/deadline.js';
+import { submitOnceError } from '../../core/src/errors.js';
+import { checkOptions, setupError } from '../../core/src/options.js';
+import { connectionLike } from './connection.js';
+import { aDelay, idText, storedJob, wholeDelay } from './jobs.js';
+import { ADD_RULES, QUEUE_RULES, WORK_RULES } from './options.js';
+import { createRecords, type ReportError } from './records.js';
+import { createSchedule, type Slot } from './schedule.js';
+import type { JobId, Queue, QueueOptions } from './types.js';
+import { startWorker, type RunningWorker } from './worker.js';
+
+// The store remembers outcomes, so BullMQ keeps a job only until the worker says that it is finished.
+const JOB_OPTIONS: JobsOptions = {
+  removeOnComplete: true,
+  removeOnFail: true,
+  attempts: 2 ** 31 - 1,
+  backoff: { type: 'custom' },
+  stackTraceLimit: 0,
+};
+
+const logError = (error: unknown, id: string | undefined): void =>
+  console.error('submit-once: a fault in the queue.', { id }, error);
+
+/**
+ * A queue on BullMQ in which each id runs at most once, however often it is added or delivered.
+ *
+ * @example
+ * const queue = createQueue({ name: 'orders', redis, store: redisStore(redis) });
+ * queue.work((order, { id }) => place(order, id));
+ * await queue.add(order.id, order);
+ * await queue.status(order.id); // { state: 'waiting' }, later { state: 'done', result }
+ */
+export function createQueue<Data = unknown, Result = unknown>(options: QueueOptions): Queue<Data, Result> {
+  checkOptions('createQueue', options, QUEUE_RULES);
+  const { name, redis, onError = logError } = options;
+  const reportError: ReportError = (error, id) =>
+    void (async () => onError(error, id))().catch((failure) => logError(failure, id));
+
+  // The braces keep a queue's keys in one Cluster slot. Encoding keeps braces and colons out of the name.
+  const bullName = `{${encodeURIComponent(name)}}`;
+  const connection = connectionLike(redis);
+  const bullOptions = { connection, prefix: `${redis.options.keyPrefix ?? ''}submit-once:queue` };
+  const bull = new BullQueue(bullName, { ...bullOptions, streams: { events: { maxLen: 100 } } });
+  const schedule = createSchedule(connection, (key) => bull.toKey(key));
+  const records = createRecords(name, options, reportError);
+  const inTime = <T>(call: Promise<T>): Promise<T> => withDeadline(call, records.settings.storeTimeoutMs);
+  let worker: RunningWorker | undefined;
+  let closing: Promise<void> | undefined;
+
+  // The app's own client already reports that Redis is away.
+  function onBullError(error: Error): void {
+    if (connection.status === 'ready' && !('syscall' in error)) reportError(error);
+  }
+  bull.on('error', onBullError);
+
+  /** For a step that changes the queue. Unanswered, it may still take effect, and the error says so. */
+  const changing = <T>(what: string, call: Promise<T>): Promise<T> =>
+    inTime(call).catch((cause: unknown) => {
+      const message = `Redis gave no answer, so the job may or may not have been ${what}. It is safe to try again.`;
+      throw submitOnceError('store-unavailable', message, { cause });
+    });
+
+  function checked(id: JobId): string {
+    if (closing) throw submitOnceError('store-unavailable', 'The queue has been closed. Nothing was done.');
+    return idText(id);
+  }
+
+  async function slotOf(id: string): Promise<Slot | undefined> {
+    const deduplicationId = records.digestOf(id);
+    const jobId = await inTime(bull.getDeduplicationJobId(deduplicationId));
+    return jobId ? { jobId, deduplicationId } : undefined;
+  }
+
+  /** The record is read last: the job in BullMQ may be a duplicate, added just as the first one finished. */
+  async function waitingSlotOf(id: string): Promise<Slot | undefined> {
+    const slot = (await records.read(id)) ? undefined : await slotOf(id);
+    return slot && !(await records.read(id)) ? slot : undefined;
+  }
+
+  async function close(): Promise<void> {
+    await worker?.stop();
+    await records.close();
+    // Whatever BullMQ is not told in time comes back after a lease, and meets its record.
+    await inTime(Promise.resolve(worker?.drained()).then(() => connection.ping())).catch(() => {});
+    await Promise.all([worker?.close(), bull.close()]);
+    connection.disconnect();
+  }
+
+  return {
+    async add(id, data, addOptions = {}) {
+      checkOptions('queue.add', addOptions, ADD_RULES);
+      const job = storedJob(checked(id), data);
+      const known = await records.read<Result>(job.id);
+      if (known && known.state !== 'unknown') return known;
+
+      // An unknown job is queued again, at once, so that `recover` gets another chance.
+      const adding = bull.add('job', known ? { ...job, inDoubt: true } : job, {
+        ...JOB_OPTIONS,
+        jobId: `job-${nanoid()}`,
+        deduplication: { id: records.digestOf(job.id) },
+        delay: known ? 0 : wholeDelay(addOptions.delayMs ?? 0),
+      });
+      await changing('added', adding);
+      return known ?? { state: 'waiting' };
+    },
+
+    async status(id) {
+      const text = checked(id);
+      const known = await records.read<Result>(text);
+      if (known) return known;
+      if (await slotOf(text)) return { state: 'waiting' };
+      // It may have run to its end between the two readings.
+      return (await records.read<Result>(text)) ?? { state: 'absent' };
+    },
+
+    async postpone(id, delayMs) {
+      checkOptions('queue.postpone', { delayMs }, { delayMs: aDelay });
+      const dueAt = Date.now() + wholeDelay(delayMs);
+      const slot = await waitingSlotOf(checked(id));
+      if (!slot || !(await changing('postponed', schedule.postpone(slot, dueAt)))) return false;
+
+      // A job that was already due cannot be moved here; the worker that gets it puts it back.
+      const moving = bull.getBackend().changeDelay(slot.jobId, wholeDelay(dueAt - Date.now()));
+      await changing(
+        'postponed',
+        moving.catch((error: { code?: unknown }) => {
+          if (error.code !== ErrorCode.JobNotInState && error.code !== ErrorCode.JobNotExist) throw error;
+        }),
+      );
+      return true;
+    },
+
+    async cancel(id) {
+      const slot = await waitingSlotOf(checked(id));
+      if (!slot || !(await changing('cancelled', schedule.cancel(slot)))) return false;
+      // Only tidying: if the job stays, the worker that gets it drops it.
+      await inTime(bull.remove(slot.jobId)).catch(() => {});
+      return true;
+    },
+
+    work(handler, workOptions = {}) {
+      if (typeof handler !== 'function') throw setupError('queue.work takes a handler: (data, { id }) => ….');
+      checkOptions('queue.work', workOptions, WORK_RULES);
+      if (worker || closing) throw setupError('queue.work may be called once, before queue.close.');
+      const { recover, concurrency = 10 } = workOptions;
+      worker = startWorker(
+        { name: bullName, bullOptions, concurrency, records, schedule, onBullError },
+        { handler, recover, reportError },
+      );
+    },
+
+    close: () => (closing ??= close()),
+  };
+}
