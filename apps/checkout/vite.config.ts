@@ -7,6 +7,8 @@ export default defineConfig({
     // One stylesheet with a fixed name, so that the server-rendered pages can link to it.
     cssCodeSplit: false,
     rolldownOptions: {
+      checks: { moduleLevelDirective: false }, // The hook's 'use client' is for server-component bundlers.
+
       input: ['index.html', 'lab.html', 'lab-tab.html'],
       output: { assetFileNames: 'assets/[name][extname]' },
     },

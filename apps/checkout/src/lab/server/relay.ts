@@ -65,9 +65,6 @@ function deliver(res: Response, upstream: AxiosResponse<Buffer> | undefined, cut
     res.socket?.resetAndDestroy();
     return { fate: 'cut', ...seen };
   }
-  res
-    .status(status)
-    .set({ ...headers })
-    .end(data);
+  res.status(status).set(headers).end(data);
   return { fate: 'delivered', ...seen };
 }

@@ -10,7 +10,7 @@ export interface LabOptions {
 
 export interface Supervisor {
   /** Starts the payment process unless it is up, and waits until it listens. */
-  ready(): Promise<void>;
+  ready(): Promise<unknown>;
   /** Undefined while the process is down. */
   port(): number | undefined;
 }
@@ -44,7 +44,7 @@ export function supervise(
     });
 
   return {
-    ready: async () => void (await (started ??= start())),
+    ready: () => (started ??= start()),
     port: () => port,
   };
 }

@@ -1,0 +1,39 @@
+// The shop as it ships, with the tests' bank as its provider and the workbench's routes beside its own.
+import axios from 'axios';
+import cors from 'cors';
+import express from 'express';
+import { createGuard } from 'submit-once/express';
+import { createShop } from '../../apps/checkout/src/shop/server/app.js';
+import { openLedger } from '../../apps/checkout/src/shop/server/ledger.js';
+import { shopperOf } from '../../apps/checkout/src/shop/server/session.js';
+import { openStore } from '../../apps/checkout/src/store.js';
+import { workbenchRoutes } from '../workbench/routes.js';
+
+const { PORT, REDIS_URL, BANK_URL, LEDGER_FILE } = process.env as Record<string, string>;
+const bank = axios.create({ baseURL: BANK_URL, proxy: false });
+const guard = createGuard({ store: openStore(REDIS_URL), subject: shopperOf, leaseMs: 3000 });
+
+// Counted outside the kit and ahead of the shop's own checks, so that neither can hide a second run.
+const protect = (options: any, handler: any) =>
+  guard.protect(options, async (req, res) => {
+    await bank.post('/runs');
+    await handler(req, res);
+  });
+
+const shop = {
+  guard: { ...guard, protect: protect as typeof guard.protect },
+  ledger: await openLedger(LEDGER_FILE),
+  provider: {
+    charge: async (order: object, key: string) => (await bank.post('/charges', { ...order, key })).data,
+    findCharge: async (key: string) => (await bank.post('/find', { key })).data.charge,
+  },
+  sessionSecret: 'the same after a restart',
+};
+
+express()
+  .use(cors({ origin: /^http:\/\/127\.0\.0\.1:\d+$/, credentials: true }))
+  .use(createShop(shop).use('/workbench', workbenchRoutes(shop)))
+  .listen(Number(PORT), '127.0.0.1', (error) => {
+    if (error) throw error;
+    process.send!('listening');
+  });

@@ -1,0 +1,88 @@
+import { openCheckout, openWorkbench } from './support/pages.js';
+import { expect, test } from './support/test.js';
+
+test('a reload in mid-flight shows the outcome with no click', async ({
+  page,
+  bank,
+  network,
+  expectBooks,
+}) => {
+  const held = bank.hold();
+  const checkout = await openCheckout(page);
+  await checkout.button.click();
+  await held.charged;
+  await page.reload();
+  await checkout.shows('pending');
+  held.release();
+  await checkout.showsPaid(10);
+  await expectBooks({ runs: 1, paid: [10] });
+  expect(network.payments).toHaveLength(1);
+});
+
+test('a second tab that submits while the first is in flight shows the same receipt', async ({
+  page,
+  context,
+  bank,
+  network,
+  expectBooks,
+}) => {
+  const held = bank.hold();
+  const first = await openCheckout(page);
+  const second = await openCheckout(await context.newPage());
+  await first.button.click();
+  await held.charged;
+  await second.button.click();
+  await expect.poll(() => network.payments.length).toBe(2);
+  held.release();
+  for (const tab of [first, second]) {
+    await tab.showsPaid(10);
+    await expect(tab.status).toContainText(bank.charges[0].id);
+  }
+  await expectBooks({ runs: 1, paid: [10] });
+});
+
+test('a stale tab that submits a minute later gets the receipt', async ({
+  page,
+  context,
+  bank,
+  expectBooks,
+}) => {
+  await context.clock.install();
+  const first = await openCheckout(page);
+  const stale = await openCheckout(await context.newPage());
+  await first.button.click();
+  await first.showsPaid(10);
+  await context.clock.fastForward('01:00');
+  await stale.button.click();
+  await stale.showsPaid(10);
+  await expect(stale.status).toContainText(bank.charges[0].id);
+  await expectBooks({ runs: 1, paid: [10] });
+});
+
+test('unmounting in mid-flight under StrictMode, after hydration, runs once and warns of nothing', async ({
+  page,
+  bank,
+  expectBooks,
+}) => {
+  const warnings: string[] = [];
+  page.on(
+    'console',
+    (message) => ['warning', 'error'].includes(message.type()) && warnings.push(message.text()),
+  );
+  const held = bank.hold();
+  const checkout = await openWorkbench(page, { intent: 'pay:1' });
+  await checkout.button.dblclick();
+  await held.charged;
+  await page.getByRole('button', { name: 'Unmount' }).click();
+  await expect(page.locator('output')).toHaveText('Busy');
+  held.release();
+  await expect(page.locator('output')).toHaveText('Not busy');
+  await page.getByRole('button', { name: 'Mount' }).click();
+  await checkout.showsPaid(10);
+
+  // The server renders "idle" while the browser holds a kept token, and the two must still agree.
+  expect(await (await page.reload())!.text()).toContain('data-status="idle"');
+  await checkout.showsPaid(10);
+  await expectBooks({ runs: 1, paid: [10] });
+  expect(warnings).toEqual([]);
+});

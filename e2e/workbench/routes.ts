@@ -1,0 +1,52 @@
+// Routes and a page for what the shop has no reason to do: uploads, redirects, no `recover`, server rendering.
+import express, { Router, type Request, type Response } from 'express';
+import multer from 'multer';
+import { join } from 'node:path';
+import { createElement } from 'react';
+import { renderToString } from 'react-dom/server';
+import { submissionOf } from 'submit-once/express';
+import type { Shop } from '../../apps/checkout/src/shop/server/app.js';
+import { shopperOf, signedIn } from '../../apps/checkout/src/shop/server/session.js';
+import { connect } from './page/settings.js';
+import { Workbench } from './page/workbench.js';
+
+export function workbenchRoutes({ guard, ledger, provider }: Shop) {
+  async function charge(req: Request, quantity: number) {
+    const order = { cartId: 'workbench', cents: quantity * 1000, card: 'works' } as const;
+    const result = await provider.charge(order, submissionOf(req).id);
+    if (result.status !== 'charged') throw new Error(result.status);
+    return ledger.record(result.charge);
+  }
+
+  const pay = guard.protect({}, async (req: Request, res: Response) => {
+    const quantity = Number(req.body.quantity);
+    // A definite refusal, which spends the token. The shop's validation leaves it unspent.
+    if (quantity < 1) res.status(422).json({});
+    else res.status(201).json(await charge(req, quantity));
+  });
+
+  const payThenRedirect = guard.protect({}, async (req: Request, res: Response) => {
+    await charge(req, 1);
+    res.redirect(303, '/workbench/broken');
+  });
+
+  // A file's text is its quantity, so the books show which files arrived.
+  const upload = guard.protect({}, async (req: Request, res: Response) => {
+    res.status(201).json(await charge(req, Number(req.file!.buffer.toString())));
+  });
+
+  return Router()
+    .post('/payments', pay)
+    .post('/payments-behind-login', signedIn, pay)
+    .post('/payments-then-redirect', payThenRedirect)
+    .post('/payments-by-file', multer().single('file'), upload)
+    .get('/broken', (_req, res) => res.sendStatus(500))
+    .get('/', (req, res) => {
+      const settings = { ...req.query, shopper: shopperOf(req) };
+      const html = renderToString(createElement(Workbench, { settings, ...connect(settings) }));
+      res.send(`<!doctype html><title>Workbench</title><link rel="icon" href="/icon.svg">
+        <div id="root" data-settings="${encodeURIComponent(JSON.stringify(settings))}">${html}</div>
+        <script type="module" src="hydrate.js"></script>`);
+    })
+    .use(express.static(join(import.meta.dirname, 'dist')));
+}
