@@ -8,7 +8,6 @@ const MEMBER = /^(?:"((?:[^"\\]|\\["\\])*)" *|([^",]+))(?:,|$)/;
 
 /** Proxies and Node join a repeated header with commas. A member that does not parse becomes ''. */
 function listedKeys(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(listedKeys);
   if (typeof value !== 'string' || value.length > 8 * MAX_KEY_LENGTH) return [''];
   const keys: string[] = [];
   let rest = value.trim();
@@ -24,7 +23,10 @@ function listedKeys(value: unknown): string[] {
 /** The one key that a request carries, in its header, its form field or both. */
 export function parseKey(header: unknown, field?: unknown): string | Refusal {
   if (field === undefined && typeof header === 'string' && PLAIN_KEY.test(header)) return header;
-  const [key, ...others] = listedKeys([header, field].filter((value) => value != null));
+  const [key, ...others] = [header, field]
+    .flat()
+    .filter((value) => value != null)
+    .flatMap(listedKeys);
   if (key === undefined) return refusal('token-missing');
   const isValid =
     key.length <= MAX_KEY_LENGTH && PRINTABLE.test(key) && others.every((other) => other === key);

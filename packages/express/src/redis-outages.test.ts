@@ -1,0 +1,174 @@
+import { submissionOf } from 'submit-once/express';
+import { redisStore } from 'submit-once/redis';
+import { expect, onTestFinished, test } from 'vitest';
+import { startRedis } from '../../../test/support/redis-server.js';
+import { startProxy } from '../../../test/support/tcp-proxy.js';
+import { gate, until } from '../../../test/support/until.js';
+import { guardedApp, receipt } from '../test/guarded-app.js';
+
+async function shopOnRedis(options = {}, clientOptions = {}) {
+  const redis = await startRedis();
+  const proxy = await startProxy(redis.port);
+  onTestFinished(async () => void (await Promise.all([redis.stop(), proxy.stop()])));
+  const client = redis.connect({ port: proxy.port, retryStrategy: () => 20, ...clientOptions });
+  await until(() => client.status === 'ready');
+  return { redis, proxy, client, ...(await guardedApp({ store: redisStore(client), ...options })) };
+}
+
+test("the token's key is in Redis before the submit and gone after it, and nothing of the request is stored", async () => {
+  const { redis, token, submit, reaches } = await shopOnRedis({ handler: (req, res) => res.sendStatus(201) });
+  const key = await token();
+  const [tokenKey, ...others] = await redis.admin.keys('so:{?}t*');
+  expect([await redis.admin.exists(tokenKey), others]).toEqual([1, []]);
+
+  await submit(key, { card: '4242424242424242' }, { headers: { Authorization: 'Bearer s3cret-value' } });
+  await reaches(key, 'replayed');
+  expect(await redis.admin.exists(tokenKey)).toBe(0);
+  const keys = await redis.admin.keys('*');
+  const everything = keys.join() + (await redis.admin.mget(keys)).join();
+  for (const secret of ['4242424242424242', 's3cret-value', '/pay', key.slice(1)])
+    expect(everything).not.toContain(secret);
+});
+
+const OUTAGES = {
+  frozen: ({ redis }) => (redis.freeze(), redis.thaw),
+  'cut off': ({ proxy }) => (proxy.silence(), proxy.resume),
+  'out of memory': async ({ redis }) => {
+    await redis.admin.config('SET', 'maxmemory', '1');
+    return () => redis.admin.config('SET', 'maxmemory', '0');
+  },
+};
+
+test.for(Object.keys(OUTAGES))(
+  'with Redis %s a submit gets 503, never runs late, and its token works afterwards',
+  async (outage) => {
+    const shop = await shopOnRedis({ storeTimeoutMs: 500 });
+    const { token, submit, send, reaches, runs, events } = shop;
+    const key = await token();
+    const end = await OUTAGES[outage](shop);
+
+    for (const refused of await Promise.all([submit(key), send('/tokens', { method: 'POST' })])) {
+      expect([refused.status, refused.mark, refused.headers.get('Retry-After')]).toEqual([
+        503,
+        'store-unavailable',
+        '1',
+      ]);
+    }
+    expect(events.at(-1)).toMatchObject({ type: 'refused', error: { code: 'store-unavailable' } });
+    await end();
+    await reaches(key, 'unspent');
+    expect(runs).not.toHaveBeenCalled();
+    expect((await submit(key)).mark).toBe('executed');
+  },
+);
+
+test.for([true, false])(
+  'with Redis down a submit gets 503, and never runs late (offline queue: %s)',
+  async (enableOfflineQueue) => {
+    const { redis, token, submit, lookUp, reaches, runs } = await shopOnRedis(
+      { storeTimeoutMs: 500 },
+      { enableOfflineQueue },
+    );
+    const key = await token();
+    await redis.kill();
+    expect([(await submit(key)).mark, (await lookUp(key)).mark]).toEqual([
+      'store-unavailable',
+      'store-unavailable',
+    ]);
+    await redis.start();
+    await reaches(key, 'token-invalid');
+    expect(runs).not.toHaveBeenCalled();
+  },
+);
+
+test('a full Redis still replays', async () => {
+  const shop = await shopOnRedis();
+  const key = await shop.token();
+  await shop.submit(key);
+  await shop.reaches(key, 'replayed');
+  await OUTAGES['out of memory'](shop);
+  await expect.poll(async () => (await shop.submit(key)).mark).toBe('replayed');
+});
+
+test.for(['issue', 'claim', 'release', 'renew', 'abandon', 'read', 'takeOver', 'adopt', 'finish'])(
+  'a lost reply to the %s step goes unnoticed',
+  async (step) => {
+    const { proxy, token, submit, reaches, runs, events } = await shopOnRedis({
+      leaseMs: 1500,
+      route: { recover: () => 'rerun' },
+    });
+    const lost = proxy.loseReplyTo(new RegExp(`\r\n${step}\r\n`));
+    runs.mockImplementationOnce(
+      (req: any, res: any) => (submissionOf(req).nothingHappened(), res.sendStatus(422)),
+    );
+    runs.mockImplementationOnce(
+      async (req, res: any) => (step === 'renew' && (await lost), res.sendStatus(500)),
+    );
+
+    const key = await token();
+    expect([(await submit(key)).mark, (await submit(key)).mark]).toEqual(['unspent', 'outcome-unknown']);
+    await reaches(key, 'outcome-unknown');
+    const paid = await submit(key);
+    expect([paid.mark, (await submit(key)).text]).toEqual(['executed', paid.text]);
+    await lost;
+    expect(runs).toHaveBeenCalledTimes(3);
+    expect(events.filter(({ type }) => type === 'not-stored' || type === 'lease-lost')).toEqual([]);
+  },
+);
+
+test('a claim that is sent twice still gives a next token that works', async () => {
+  const { proxy, token, submit } = await shopOnRedis();
+  const key = await token();
+  const [first] = await Promise.all([submit(key), proxy.loseReplyTo(/\r\nclaim\r\n/)]);
+  expect((await submit(first.headers.get('Idempotency-Next-Key'))).mark).toBe('executed');
+});
+
+test('an answer given while Redis is down reaches the client, and is stored when Redis returns empty', async () => {
+  const { open, opened } = gate();
+  const handler = async (req, res) => (await opened, receipt(req, res));
+  const { redis, token, submit, lookUp, reaches, runs } = await shopOnRedis(
+    { handler },
+    { maxRetriesPerRequest: 0 },
+  );
+  const key = await token();
+  const paying = submit(key);
+  await until(() => runs.mock.calls[0]);
+  await redis.kill();
+  open();
+  const paid = await paying;
+  expect(paid).toMatchObject({ status: 201, mark: 'executed' });
+
+  await redis.start();
+  await reaches(key, 'replayed');
+  expect((await lookUp(key)).text).toBe(paid.text);
+});
+
+test('close waits for an answer that is not yet stored, and then leaves Redis alone', async () => {
+  const shop = await shopOnRedis({
+    storeTimeoutMs: 20_000,
+    handler: (req, res) => (shop.proxy.silence(), receipt(req, res)),
+  });
+  await shop.submit(await shop.token());
+  const closing = shop.guard.close();
+  setTimeout(shop.proxy.resume, 50);
+  await closing;
+  const [record] = await shop.redis.admin.keys('so:{?}r*');
+  expect(await shop.redis.admin.get(record)).toMatch(/^1D/);
+  expect(shop.client.listenerCount('ready')).toBe(0);
+});
+
+test('an ACL that denies INFO is an error that names both ways out', async () => {
+  const redis = await startRedis(['user app on >pw ~* +@all -info']);
+  onTestFinished(redis.stop);
+  const connect = () => redis.connect({ username: 'app', password: 'pw', enableReadyCheck: false });
+
+  const strict = await guardedApp({ store: redisStore(connect()) });
+  for (const failed of [await strict.send('/tokens', { method: 'POST' }), await strict.submit('any')]) {
+    expect([failed.status, failed.text]).toEqual([
+      500,
+      expect.stringMatching(/\+info.*rollbackCheck: false/),
+    ]);
+  }
+  const lenient = await guardedApp({ store: redisStore(connect(), { rollbackCheck: false }) });
+  expect((await lenient.submit(await lenient.token())).mark).toBe('executed');
+});

@@ -1,0 +1,93 @@
+import fc from 'fast-check';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { answer, claimOn, newId } from './store-contract.js';
+
+// The design's diagram, as a table: the next model, and what the step returns.
+const isHeld = (model, actor) => model.owner === actor && ['running', 'recovering'].includes(model.state);
+const seen = (model) => (model.lapsed ? 'unknown' : model.state === 'recovering' ? 'running' : model.state);
+
+const STEPS = {
+  claim: (model, actor, body) =>
+    model.state === 'issued'
+      ? [{ state: 'running', owner: actor, body }, 'claimed']
+      : [model, isHeld(model, actor) ? 'claimed' : seen(model)],
+  takeOver: (model, actor, body) =>
+    seen(model) === 'unknown' && model.owner !== actor && model.body === body
+      ? [{ state: 'recovering', owner: actor, body }, true]
+      : [model, isHeld(model, actor)],
+  adopt: (model, actor, body) =>
+    isHeld(model, actor) ? [{ state: 'running', owner: actor, body }, true] : [model, false],
+  renew: (model, actor) => (isHeld(model, actor) ? [{ ...model, lapsed: false }, true] : [model, false]),
+  lapse: (model, actor) => (isHeld(model, actor) ? [{ ...model, lapsed: true }, true] : [model, false]),
+  finish: (model, actor, body) =>
+    model.state === 'done'
+      ? [model, model.owner === actor]
+      : model.state === 'issued' || model.owner === actor
+        ? [{ state: 'done', owner: actor, body }, true]
+        : [model, false],
+  abandon: (model, actor) => [isHeld(model, actor) ? { ...model, state: 'unknown', lapsed: false } : model],
+  release: (model, actor) => [
+    !isHeld(model, actor)
+      ? model
+      : model.state === 'running'
+        ? { state: 'issued' }
+        : { ...model, state: 'unknown', lapsed: false },
+  ],
+};
+
+async function perform(store, step, claim, actor) {
+  if (step === 'claim') return (await store.claim(claim, newId(claim.id[0]))).state;
+  if (step === 'finish') return store.finish(claim, answer(`by ${actor}`));
+  if (step !== 'lapse') return store[step](claim);
+  const renewed = await store.renew({ ...claim, lifetimes: { ...claim.lifetimes, leaseMs: 1 } });
+  if (renewed) await sleep(3);
+  return renewed;
+}
+
+/** Three arrivals take random steps on one token, in any order and any number of times. */
+export function storeModel(getStore: () => any) {
+  const weights = { claim: 4, takeOver: 5, adopt: 3, renew: 2, lapse: 3, finish: 1, abandon: 3, release: 3 };
+  const move = fc.record({
+    step: fc.oneof(
+      ...Object.entries(weights).map(([step, weight]) => ({ arbitrary: fc.constant(step), weight })),
+    ),
+    actor: fc.nat(2),
+    times: fc.integer({ min: 1, max: 2 }),
+  });
+
+  test('random interleavings and repeats of steps follow the model', async () => {
+    const store = getStore();
+    const reached = new Set();
+    await fc.assert(
+      fc.asyncProperty(fc.array(move, { maxLength: 40, size: 'max' }), async (moves) => {
+        const id = newId();
+        const claims = ['a', 'a', 'b'].map((letter) => ({ ...claimOn(id), body: letter.repeat(22) }));
+        await store.issue(id, 60_000);
+        let model: any = { state: 'issued' };
+
+        for (const { step, actor, times } of moves) {
+          for (let i = 0; i < times; i++) {
+            const [next, result] = STEPS[step](model, actor, claims[actor].body);
+            expect(await perform(store, step, claims[actor], actor)).toBe(result);
+            reached.add(`${model.state} > ${next.state}`);
+            model = next;
+          }
+          const found = await store.read(id);
+          expect([found.state, found.body]).toEqual([seen(model), model.body]);
+          if (found.answer) expect(Buffer.from(found.answer.body).toString()).toBe(`by ${model.owner}`);
+        }
+      }),
+      { numRuns: 200 },
+    );
+    expect([...reached]).toEqual(
+      expect.arrayContaining([
+        'running > issued',
+        'unknown > recovering',
+        'recovering > running',
+        'recovering > unknown',
+        'recovering > done',
+      ]),
+    );
+  });
+}
