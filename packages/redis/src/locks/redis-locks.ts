@@ -32,7 +32,8 @@ export function openRedisStore(redis: RedisClient, listener: TurnListener): Lock
   return {
     acquire(lock, ticket, leaseMs, join) {
       const { tag, keys } = keysOf(lock);
-      return call('acquire', tag, keys, [`${client}.${ticket}`, leaseMs, join ? '1' : '0']).then(toStanding);
+      const step = join ? 'acquire' : 'acquireIfFree';
+      return call(step, tag, keys, [`${client}.${ticket}`, leaseMs]).then(toStanding);
     },
     renew(lock, ticket, leaseMs) {
       const { tag, keys } = keysOf(lock);

@@ -96,12 +96,11 @@ local function handOver(lock, fences, owner)
   redis.call('DEL', lock)
 end`;
 
-export const STEPS = {
-  /** Returns the fence if `owner` now holds the lock; else the holder's fence, and 1 if `owner` just joined. */
-  acquire: {
-    keys: ['lock', 'fences'],
-    args: ['owner', 'leaseMs', 'join'],
-    lua: `
+/** Returns the fence if `owner` now holds the lock; else the holder's fence, and 1 if `owner` just joined. */
+const acquiring = (whenBusy: string): Step => ({
+  keys: ['lock', 'fences'],
+  args: ['owner', 'leaseMs'],
+  lua: `
       local fresh = nextFence(lock, fences)
       if redis.call('HSETNX', lock, 'holder', record(owner, fresh, expiryIn(leaseMs))) == 1 then
         redis.call('PEXPIRE', lock, leaseMs)
@@ -116,12 +115,16 @@ export const STEPS = {
         holder, fence = handOver(lock, fences, first)
         if not holder then holder, fence = owner, fresh end
       end
-      if holder ~= owner then return {tonumber(fence), join == '1' and joinLine(lock, owner, leaseMs) or 0} end
+      if holder ~= owner then return {tonumber(fence), ${whenBusy}} end
       -- It may have been offered the lock a moment ago, by this very step.
       heardFrom(lock, owner)
       hold(lock, owner, fence, leaseMs)
       return tonumber(fence)`,
-  },
+});
+
+export const STEPS = {
+  acquire: acquiring('joinLine(lock, owner, leaseMs)'),
+  acquireIfFree: acquiring('0'),
 
   /** Returns 1 if `owner` still holds the lock. */
   renew: {
@@ -140,13 +143,13 @@ export const STEPS = {
     args: ['owner'],
     lua: `
       local fields = redis.call('HMGET', lock, 'holder', 'next:-')
-      local holder = parse(fields[1])
-      if holder == owner then
+      local mine = '1 ' .. owner .. ' '
+      if fields[1] and string.sub(fields[1], 1, #mine) == mine then
         if fields[2] then heardFrom(lock, owner) end
         handOver(lock, fences, fields[2])
         return 1
       end
-      if holder then leaveLine(lock, owner) end
+      if parse(fields[1]) then leaveLine(lock, owner) end
       return 0`,
   },
 } satisfies Record<string, Step>;
