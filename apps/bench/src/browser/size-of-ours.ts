@@ -1,0 +1,2 @@
+export * from 'submit-once/axios';
+export * from 'submit-once/react';

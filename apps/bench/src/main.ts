@@ -1,0 +1,113 @@
+// Runs the benchmarks, and prints Markdown. Progress goes to stderr.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { chart } from './harness/chart.js';
+import type { Bench, Comparison, Findings, Measure } from './harness/measure.js';
+import { ROOT } from './harness/places.js';
+import { environment, markdown, summary } from './harness/report.js';
+import { stage } from './harness/stage.js';
+import { click } from './measures/click.js';
+import { clientCpu } from './measures/client-cpu.js';
+import { cpu } from './measures/cpu.js';
+import { latency } from './measures/latency.js';
+import { lockRate } from './measures/lock-rate.js';
+import { lockWait } from './measures/lock-wait.js';
+import { matrix } from './measures/matrix.js';
+import { memory } from './measures/memory.js';
+import { size } from './measures/size.js';
+import { soak } from './measures/soak.js';
+
+const MEASURES: Record<string, Measure> = {
+  cpu,
+  latency,
+  click,
+  memory,
+  'lock-wait': lockWait,
+  'lock-rate': lockRate,
+  'client-cpu': clientCpu,
+  size,
+  matrix,
+  soak,
+};
+
+const CHART = 'docs/images/performance.svg';
+const USAGE = `Usage: npm run bench -- [measure…] [--quick] [--rounds=N] [--chart]
+
+  measure     ${Object.keys(MEASURES).join(', ')} (default: all)
+  --quick     a smoke run, whose figures mean little
+  --rounds=N  N measured rounds, in place of each measure's own number
+  --chart     writes ${CHART}, with a bar for each comparison that was run
+  BENCH_NODE  the path of the Node binary that runs the Express servers`;
+
+function readArguments() {
+  try {
+    const flag = { type: 'boolean', default: false } as const;
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
+      options: { quick: flag, chart: flag, help: flag, rounds: { type: 'string' } },
+    });
+    const unknown = positionals.find((name) => !Object.hasOwn(MEASURES, name));
+    if (unknown) throw new Error(`There is no measure "${unknown}".`);
+    if (!/^[1-9]\d*$/.test(values.rounds ?? '1')) throw new Error('--rounds takes a whole number above 0.');
+    return { ...values, names: positionals.length > 0 ? positionals : Object.keys(MEASURES) };
+  } catch (error) {
+    console.error(`${(error as Error).message}\n\n${USAGE}`);
+    process.exit(2);
+  }
+}
+
+const options = readArguments();
+if (options.help) {
+  console.log(USAGE);
+  process.exit();
+}
+
+async function run(measure: Measure): Promise<Findings> {
+  const owned: { stop(): unknown }[] = [];
+  const bench: Bench = {
+    pick: (full, quick) => (options.quick ? quick : full),
+    plan(full) {
+      const { warmUps, rounds } = bench.pick(full, { warmUps: 1, rounds: 2 });
+      return { warmUps, rounds: Number(options.rounds ?? rounds) };
+    },
+    own(thing) {
+      owned.push(thing);
+      return thing;
+    },
+  };
+  try {
+    return await measure(bench);
+  } finally {
+    for (const thing of owned.reverse()) await thing.stop();
+  }
+}
+
+// Exiting by this road also ends the child processes.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+await stage();
+console.log(markdown(environment()));
+console.log('A figure is the median of the rounds; the brackets hold their middle half.');
+console.log(options.quick ? 'This is a smoke run: its figures mean little.\n' : '');
+
+const comparisons: Comparison[] = [];
+for (const name of options.names) {
+  const startedAt = performance.now();
+  try {
+    const findings = await run(MEASURES[name]!);
+    for (const table of findings.tables) console.log(markdown(table));
+    comparisons.push(...findings.comparisons);
+    console.error(`(${name} took ${Math.round((performance.now() - startedAt) / 1000)} s)\n`);
+  } catch (error) {
+    console.error(`${name} failed:`, error);
+    process.exitCode = 1;
+  }
+}
+
+if (comparisons.length > 0) console.log(markdown(summary(comparisons)));
+if (options.chart && comparisons.length > 0 && !process.exitCode) {
+  mkdirSync(dirname(join(ROOT, CHART)), { recursive: true });
+  writeFileSync(join(ROOT, CHART), chart(comparisons));
+  console.error(`Wrote ${CHART}.`);
+}

@@ -1,0 +1,86 @@
+// The load generator. Each connection is one user, who waits for an answer before sending again.
+import { randomUUID } from 'node:crypto';
+import { inLanes, serve } from '../harness/commands.js';
+import { httpLine, type Reply, type Send } from '../harness/http-line.js';
+import { BODY_BYTES, order } from '../harness/payloads.js';
+import { median } from '../harness/statistics.js';
+
+export interface Load {
+  port: number;
+  /** Method and path. */
+  request?: string;
+  /**
+   * - `uuid`: a new random key each time, as the peers take.
+   * - `token`: a real token, each from the `Idempotency-Next-Key` of the answer before.
+   * - `spent`: the token and the body of this connection's last submit.
+   */
+  key: 'uuid' | 'token' | 'spent';
+  count: number;
+  connections: number;
+  /** 0 sends no body. */
+  bodyBytes?: number;
+  /** Any other status stops the benchmark. */
+  status?: number;
+}
+
+interface User {
+  send: Send;
+  token?: string | undefined;
+  spent?: { token: string; body: string };
+}
+
+const users = new Map<string, User>();
+let serial = 0;
+
+function expect(reply: Reply, status: number): Reply {
+  if (reply.status === status) return reply;
+  throw new Error(`Expected ${status}, got:\n${reply.head}${reply.body.toString('utf8', 0, 500)}`);
+}
+
+const commands = {
+  /** Gives the median time from request to answer, in ms. */
+  async run({
+    port,
+    request = 'POST /pay',
+    key,
+    count,
+    connections,
+    bodyBytes = BODY_BYTES,
+    status = 201,
+  }: Load) {
+    const [before, after] = JSON.stringify(order(bodyBytes || BODY_BYTES)).split('000000000');
+    const latencies: number[] = [];
+
+    await inLanes(count, connections, async (_, lane) => {
+      const name = `${port}-${lane}`;
+      if (!users.has(name)) users.set(name, { send: httpLine(port) });
+      const user = users.get(name)!;
+      const who = `X-User: ${name}\r\n`;
+      if (key === 'token' && !user.token) {
+        const { body } = expect(await user.send('POST /tokens', who), 201);
+        user.token = (JSON.parse(body.toString()) as { tokens: string[] }).tokens[0];
+      }
+      const { token, body } =
+        key === 'spent'
+          ? user.spent!
+          : {
+              token: key === 'token' ? user.token! : randomUUID(),
+              body: `${before}${String(++serial).padStart(9, '0')}${after}`,
+            };
+
+      const sentAt = performance.now();
+      const reply = await user.send(request, `${who}Idempotency-Key: ${token}\r\n`, bodyBytes ? body : '');
+      latencies.push(performance.now() - sentAt);
+      expect(reply, status);
+
+      if (key !== 'token') return;
+      user.spent = { token, body };
+      user.token = /^idempotency-next-key: (.+)\r/im.exec(reply.head)?.[1];
+      if (!user.token) throw new Error(`The answer has no next token:\n${reply.head}`);
+    });
+    return median(latencies);
+  },
+};
+
+export type LoadGenerator = typeof commands;
+serve(commands);
