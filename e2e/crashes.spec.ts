@@ -12,9 +12,6 @@ test('a server killed in mid-charge ends in one charge and a receipt, through re
   await checkout.button.click();
   await held.charged;
   await shop.crash();
-  // The page stops looking after a few seconds, and a busy machine can take longer to restart the shop.
-  await checkout.shows(/succeeded|unknown/);
-  if ((await checkout.status.getAttribute('data-status')) === 'unknown') await checkout.button.click();
   await checkout.showsPaid(10);
   await expectBooks({ runs: 1, paid: [10] });
 });

@@ -35,7 +35,7 @@ async function openLab(page: Page, demo: Demo, fault: string) {
     ]);
     ledger.close();
     await expect(panel.getByRole('status')).toContainText(
-      rows.length > 1 ? `Charged ${rows.length} times` : 'Charged once',
+      `Charged ${{ 1: 'once', 2: 'twice' }[rows.length] ?? `${rows.length} times`}`,
     );
     await expect(panel.locator('dt:text("Ledger rows") + dd')).toHaveText(String(rows.length));
     const shown = await Promise.all(

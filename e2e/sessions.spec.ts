@@ -14,7 +14,7 @@ test('a payment redirected to the login page is not shown as paid', async ({
   await context.clearCookies();
   const statuses = await checkout.watchStatuses();
   await checkout.button.click();
-  await checkout.shows(/failed|unknown/);
+  await expect(checkout.status).toHaveAttribute('data-code', 'unguarded');
   expect(network.payments.map(({ status }) => status)).toEqual([303]);
   expect(await statuses()).not.toContain('succeeded');
   await expectBooks({ runs: 0, paid: [] });
@@ -40,7 +40,7 @@ test('a payment redirected to the login page is not shown as paid, though no tok
   const checkout = await openWorkbench(page, { route: 'payments-behind-login', intent: 'pay:1' });
   expect((await refused).status()).toBe(401);
   await checkout.button.click();
-  await checkout.shows(/failed|unknown/);
+  await expect(checkout.status).toHaveAttribute('data-code', 'unguarded');
   await expectBooks({ runs: 0, paid: [] });
 });
 
@@ -50,6 +50,7 @@ test('a payment that redirects to a broken page is not charged again', async ({ 
     const statuses = await checkout.watchStatuses();
     await checkout.button.click();
     await expect.poll(async () => (await statuses()).length).toBe(2);
+    await expect(checkout.status).toContainText('already handled');
   }
   await expectBooks({ runs: 1, paid: [10] });
 });

@@ -28,15 +28,13 @@ const SURROUNDINGS: Record<string, Open> = {
   async 'when localStorage is full'(page) {
     await page.goto('/payments');
     await page.evaluate(() => {
-      let filling = '';
-      for (let size = 2 ** 23; size >= 1; size /= 2) {
+      for (let size = 2 ** 22; size >= 1; size /= 2) {
         try {
-          localStorage.setItem('filling', filling + 'x'.repeat(size));
-          filling += 'x'.repeat(size);
+          localStorage.setItem(String(size), 'x'.repeat(size));
         } catch {}
       }
     });
-    await expect(page.evaluate(() => localStorage.setItem('one', 'more'))).rejects.toThrow(/quota/i);
+    await expect(page.evaluate(() => localStorage.setItem('one more', 'entry'))).rejects.toThrow(/quota/i);
     return openCheckout(page);
   },
 
@@ -48,7 +46,11 @@ for (const [name, open] of Object.entries(SURROUNDINGS)) {
   test.describe(name, () => {
     let checkout: Awaited<ReturnType<Open>>;
     test.beforeEach(async ({ page, network, shop }) => {
-      checkout = await open(page, { port: network.port, api: network.url, shop: shop.url });
+      checkout = await open(page, {
+        port: network.port,
+        api: network.url,
+        shop: `http://127.0.0.1:${shop.port()}`,
+      });
     });
 
     test('a double click pays once, with no error flash', async ({ expectBooks }) => {
@@ -57,6 +59,16 @@ for (const [name, open] of Object.entries(SURROUNDINGS)) {
       await checkout.showsPaid(10);
       await expectBooks({ runs: 1, paid: [10] });
       expect(new Set(await statuses())).toEqual(new Set(['pending', 'succeeded']));
+    });
+
+    test('a click after an outage gets the receipt', async ({ network, expectBooks }) => {
+      network.breakNextPayment('outage');
+      await checkout.button.click();
+      await checkout.shows('unknown');
+      network.comeBack();
+      await checkout.button.click();
+      await checkout.showsPaid(10);
+      await expectBooks({ runs: 1, paid: [10] });
     });
 
     test('an answer that is cut off ends in success', async ({ network, expectBooks }) => {

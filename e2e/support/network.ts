@@ -20,7 +20,7 @@ interface Payment {
 }
 
 /** An HTTP proxy between the browser and the shop, which breaks real sockets. */
-export async function startNetwork(port: number) {
+export async function startNetwork(shopPort: () => number) {
   const payments: Payment[] = [];
   let next: Fault | undefined;
   let down = false;
@@ -28,7 +28,7 @@ export async function startNetwork(port: number) {
   let stranded: (() => Promise<{ answer: IncomingMessage }>) | undefined;
 
   async function forward({ method, url, headers }: IncomingMessage, body: Buffer) {
-    const sent = request({ host: '127.0.0.1', port, method, path: url, headers, agent: false });
+    const sent = request({ host: '127.0.0.1', port: shopPort(), method, path: url, headers, agent: false });
     sent.on('error', () => {}).end(body);
     const [answer]: IncomingMessage[] = await once(sent, 'response');
     return { answer, bytes: await buffer(answer) };

@@ -14,7 +14,7 @@ export function checkoutOn(page: Page) {
     status,
     button: page.getByRole('button', { name: /^(Pay|Paying…|Check again)$/ }),
     quantity: page.getByLabel('Quantity'),
-    shows: (expected: string | RegExp) => expect(status).toHaveAttribute('data-status', expected),
+    shows: (expected: string) => expect(status).toHaveAttribute('data-status', expected),
     showsPaid: async (dollars: number) => {
       await expect(status).toHaveAttribute('data-status', 'succeeded');
       await expect(status).toContainText(`Paid $${dollars}.00`);

@@ -7,9 +7,10 @@ import { createShop } from '../../apps/checkout/src/shop/server/app.js';
 import { openLedger } from '../../apps/checkout/src/shop/server/ledger.js';
 import { shopperOf } from '../../apps/checkout/src/shop/server/session.js';
 import { openStore } from '../../apps/checkout/src/store.js';
+import { listen } from '../../test/support/listen.js';
 import { workbenchRoutes } from '../workbench/routes.js';
 
-const { PORT, REDIS_URL, BANK_URL, LEDGER_FILE } = process.env as Record<string, string>;
+const { REDIS_URL, BANK_URL, LEDGER_FILE } = process.env as Record<string, string>;
 const bank = axios.create({ baseURL: BANK_URL, proxy: false });
 const guard = createGuard({ store: openStore(REDIS_URL), subject: shopperOf, leaseMs: 3000 });
 
@@ -27,13 +28,11 @@ const shop = {
     charge: async (order: object, key: string) => (await bank.post('/charges', { ...order, key })).data,
     findCharge: async (key: string) => (await bank.post('/find', { key })).data.charge,
   },
-  sessionSecret: 'the same after a restart',
+  sessionSecret: 'the same in every process',
 };
 
-express()
+const app = express()
   .use(cors({ origin: /^http:\/\/127\.0\.0\.1:\d+$/, credentials: true }))
-  .use(createShop(shop).use('/workbench', workbenchRoutes(shop)))
-  .listen(Number(PORT), '127.0.0.1', (error) => {
-    if (error) throw error;
-    process.send!('listening');
-  });
+  .use(createShop(shop).use('/workbench', workbenchRoutes(shop)));
+
+process.send!((await listen(app)).port);

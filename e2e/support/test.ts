@@ -4,7 +4,6 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { freePort } from '../../test/support/ports.js';
 import { startProcess } from '../../test/support/processes.js';
 import { startRedis, type RedisServer } from '../../test/support/redis-server.js';
 import { startBank } from './bank.js';
@@ -15,23 +14,23 @@ type Started<Start extends (...args: any[]) => unknown> = Awaited<ReturnType<Sta
 
 async function startShop(redisUrl: string, bankUrl: string) {
   const dir = mkdtempSync(join(tmpdir(), 'submit-once-e2e-'));
-  const env = {
-    PORT: await freePort(),
-    REDIS_URL: redisUrl,
-    BANK_URL: bankUrl,
-    LEDGER_FILE: join(dir, 'shop.db'),
-  };
-  const start = () => startProcess(new URL('shop-process.ts', import.meta.url), env);
+  const file = join(dir, 'shop.db');
+  const start = () =>
+    startProcess(new URL('shop-process.ts', import.meta.url), {
+      REDIS_URL: redisUrl,
+      BANK_URL: bankUrl,
+      LEDGER_FILE: file,
+    });
   let running = await start();
-  const ledger = createClient({ url: `file:${env.LEDGER_FILE}`, timeout: 5000 });
+  const ledger = createClient({ url: `file:${file}`, timeout: 5000 });
   return {
-    port: env.PORT,
-    url: `http://127.0.0.1:${env.PORT}`,
+    port: (): number => running.ready,
     ledger,
-    /** SIGKILL, then a new process on the same port. */
+    /** SIGKILL. Another process takes the traffic from then on, as behind a load balancer. */
     async crash() {
-      await running.kill();
+      const doomed = running;
       running = await start();
+      await doomed.kill();
     },
     async stop() {
       ledger.close();

@@ -7,6 +7,7 @@ import { createGuard } from 'submit-once/express';
 import { createLab } from './lab/server/routes.js';
 import { createShop } from './shop/server/app.js';
 import { openLedger } from './shop/server/ledger.js';
+import { sendProblem } from './shop/server/replies.js';
 import { shopperOf } from './shop/server/session.js';
 import { simulatedProvider } from './shop/server/simulated-provider.js';
 import { openStore } from './store.js';
@@ -33,6 +34,7 @@ const app = createShop({
   sessionSecret: SESSION_SECRET || randomBytes(32).toString('hex'),
 });
 app.use('/lab', createLab({ ledgerFile: join(dataDir, 'lab.db'), redisUrl: REDIS_URL }));
+app.use((_req, res) => sendProblem(res, 404, 'There is no such page.'));
 
 const server = app.listen(port, '127.0.0.1', (error) => {
   if (error) fail(`Could not listen on port ${port} (${error.message}). Set PORT to a free one.`);

@@ -18,7 +18,7 @@ export const FAULTS: Record<Fault, FaultPlan> = {
   },
   'slow-server': {
     name: 'Slow server',
-    story: 'The page times out, so the shopper tries again.',
+    story: 'The page times out; the shopper retries.',
     async act(shopper) {
       await shopper.click();
       await shopper.retryUnlessPaid();
@@ -26,7 +26,7 @@ export const FAULTS: Record<Fault, FaultPlan> = {
   },
   'lost-answer': {
     name: 'Lost answer',
-    story: 'The card is charged, then the connection drops.',
+    story: 'The connection drops after the charge.',
     async act(shopper) {
       await shopper.click();
       await shopper.retryUnlessPaid();
@@ -53,7 +53,7 @@ export const FAULTS: Record<Fault, FaultPlan> = {
   },
   crash: {
     name: 'Server crash',
-    story: 'The process is killed between charge and answer.',
+    story: 'The process is killed just after the charge.',
     async act(shopper) {
       await shopper.click();
       await shopper.waitFor('restarted');

@@ -70,8 +70,8 @@ export function verdictOf(events: LabEvent[]): { tone: Tone; title: string; text
     const unasked = ofType(events, 'request').length > ofType(events, 'click').length;
     return {
       tone: 'bad',
-      title: `Charged ${charges} times`,
-      text: `${dollars(charges * PRODUCT.cents)} for a ${price} order.${unasked ? ' The browser re-sent the request by itself.' : ''}`,
+      title: charges === 2 ? 'Charged twice' : `Charged ${charges} times`,
+      text: `${dollars(charges * PRODUCT.cents)} for a ${price} order${unasked ? ': the browser re-sent it' : ''}.`,
     };
   }
   if (charges === 0)

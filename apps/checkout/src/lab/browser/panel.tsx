@@ -60,7 +60,7 @@ export function Panel({ fault, protection, run, children }: Props): ReactNode {
         <div className="tabs">
           {tabs.map((tab) => (
             <div key={frameId(id, tab)} className="tab">
-              <span>Shopper’s tab{tabs.length > 1 && ` ${tab}`}</span>
+              <span>Scripted shopper’s tab{tabs.length > 1 && ` ${tab}`}</span>
               <iframe
                 id={frameId(id, tab)}
                 title={`Tab ${tab}, protection ${protection}`}

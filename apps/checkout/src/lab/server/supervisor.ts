@@ -28,16 +28,22 @@ export function supervise(
       const child = fork(new URL('payment-process.ts', import.meta.url), {
         env: { ...process.env, LEDGER_FILE: ledgerFile, REDIS_URL: redisUrl },
       });
+      // The news of an exit comes late, so a death is dated by the last sign of life.
+      let lastHeardAt = 0;
       child.on('message', (message: ProcessMessage) => {
-        if ('event' in message) return onEvent(message.event, message.run);
-        port = message.port;
-        resolve(child.pid!);
+        if ('event' in message) {
+          lastHeardAt = message.event.at;
+          onEvent(message.event, message.run);
+        } else {
+          port = message.port;
+          resolve(child.pid!);
+        }
       });
       child.on('exit', (_code, signal) => {
         const crashed = port !== undefined && signal === 'SIGKILL';
         started = port = undefined;
         if (!crashed) return reject(new Error('The payment process of the lab did not start.'));
-        onEvent(stamp({ type: 'killed', pid: child.pid! }));
+        onEvent({ type: 'killed', pid: child.pid!, at: lastHeardAt + 1 });
         started = start();
         started.then((pid) => onEvent(stamp({ type: 'restarted', pid })), console.error);
       });

@@ -31,7 +31,7 @@ createRoot(document.getElementById('root')!).render(
     <Masthead path="/" shopper={account?.shopper} />
     <main className="page">
       <h1>Checkout</h1>
-      <p className="lead">Click twice, reload while it pays, or pay from two tabs. You are charged once.</p>
+      <p className="lead">Click twice, reload, or pay from two tabs: you are charged once.</p>
       <CartView cart={account?.cart} />
     </main>
     <BusyOverlay />

@@ -58,6 +58,7 @@ export const sendError: ErrorRequestHandler = (
   if (res.headersSent) return next(error);
   if (error.expose) return sendProblem(res, error.status ?? 400, error.message);
   console.error(`${req.method} ${req.path}: ${error.message}`);
+  if (req.path !== '/api/payments') return sendProblem(res, 500, 'Something went wrong. Try again shortly.');
   res.status(500);
   if (!wantsPage(res)) return void res.json({});
   sendPage(

@@ -14,8 +14,8 @@ export function signInPages(): Router {
       'Sign in',
       <>
         <p className="lead">
-          A demo shop that never charges twice. Any name will do. To see what goes wrong without submit-once,
-          open the <a href="/lab">failure lab</a>.
+          This is a demo shop. Any name will do. To see what goes wrong without submit-once, open the{' '}
+          <a href="/lab">failure lab</a>.
         </p>
         <form className="card" method="post" action="/sign-in">
           <input type="hidden" name="next" value={nextPage(req.query.next)} />

@@ -1,4 +1,4 @@
-export const PRODUCT = { name: 'Guji filter coffee', note: '250 g, whole beans', cents: 1000 };
+export const PRODUCT = { name: 'Guji coffee', note: '250 g', cents: 1000 };
 export const MAX_QUANTITY = 20;
 
 /** The simulated provider's test cards. A real provider's widget would give an id like these. */
