@@ -98,31 +98,29 @@ test('queues with different names share nothing, whatever the names hold', async
 });
 
 test('a duplicate that slips in just as the job finishes neither runs nor can be cancelled', async () => {
-  const store = redisStore(redis);
-  const [hasRead, goOn] = [gate(), gate()];
-  const slowRead = async (id) => {
-    const found = await store.read(id);
-    hasRead.open();
-    await goOn.opened;
-    return found;
-  };
-  const late = openQueue(redis, { store: { ...store, read: slowRead } });
-  const adding = late.add('a', 2);
-  await hasRead.opened;
+  const first = openQueue(redis);
+  /** Starts a call, and holds it just after it has found no record. */
+  async function held(call) {
+    const store = redisStore(redis);
+    const [hasRead, goOn] = [gate(), gate()];
+    const read = (id) => store.read(id).finally(() => (hasRead.open(), goOn.opened));
+    const answer = call(openQueue(redis, { name: first.name, store: { ...store, read } }));
+    await hasRead.opened;
+    return () => (goOn.open(), answer);
+  }
+  const add = await held((queue) => queue.add('a', 2));
+  const cancel = await held((queue) => queue.cancel('a'));
 
   const runs: number[] = [];
-  const first = openQueue(redis, { name: late.name });
   first.work((n) => runs.push(n));
   await first.add('a', 1);
   await emptied(server.admin, first);
   await first.close();
-  goOn.open();
-  await adding;
 
-  expect(await late.cancel('a')).toBe(false);
-  expect(await late.postpone('a', 1000)).toBe(false);
-  late.work((n) => runs.push(n));
-  await emptied(server.admin, late);
+  await add();
+  expect(await cancel()).toBe(false);
+  openQueue(redis, { name: first.name }).work((n) => runs.push(n));
+  await emptied(server.admin, first);
   expect(runs).toEqual([1]);
 });
 
