@@ -91,11 +91,19 @@ test.describe('when the provider charges and then goes silent', () => {
     await expectBooks({ runs: 1, paid: [10] });
   });
 
+  test('the plain form, with a token of its own, cannot pay the same cart', async ({ page, bank }) => {
+    await page.goto('/plain');
+    await page.getByRole('button', { name: 'Pay' }).click();
+    await expect(page.getByText('is being paid, from another page')).toBeVisible();
+    expect(bank.charges).toHaveLength(1);
+  });
+
   test('only an explicit "Start over" runs a second payment', async ({ page, bank }) => {
-    await page.getByRole('button', { name: 'Start over' }).click();
-    await expect(page.getByRole('button', { name: 'Pay', exact: true })).toBeFocused();
+    await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Start over' }).click()]);
+    const pay = page.getByRole('button', { name: 'Pay', exact: true });
+    expect(await page.evaluate(() => localStorage.length)).toBe(0);
     expect(bank.runs).toBe(1);
-    await page.keyboard.press('Enter');
+    await pay.click();
     await expect(page.getByRole('status')).toContainText('Paid $10.00');
     expect(bank.runs).toBe(2);
   });

@@ -1,4 +1,4 @@
-import { openCheckout, openWorkbench } from './support/pages.js';
+import { openCheckout, openWorkbench, signIn } from './support/pages.js';
 import { expect, test } from './support/test.js';
 
 test('a reload in mid-flight shows the outcome with no click', async ({
@@ -39,6 +39,28 @@ test('a second tab that submits while the first is in flight shows the same rece
     await expect(tab.status).toContainText(bank.charges[0].id);
   }
   await expectBooks({ runs: 1, paid: [10] });
+});
+
+test('another device cannot pay a cart that is being paid', async ({
+  page,
+  browser,
+  shopper,
+  bank,
+  network,
+  expectBooks,
+}) => {
+  const held = bank.hold();
+  const device = await browser.newContext({ baseURL: network.url });
+  await signIn(device, shopper);
+  const [here, there] = [await openCheckout(page), await openCheckout(await device.newPage())];
+  await here.button.click();
+  await held.charged;
+  await there.button.click();
+  await expect(there.status).toContainText('is being paid, from another page');
+  held.release();
+  await here.showsPaid(10);
+  await expectBooks({ runs: 2, paid: [10] });
+  await device.close();
 });
 
 test('a stale tab that submits a minute later gets the receipt', async ({

@@ -1,4 +1,4 @@
-import { useRef, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useSubmit } from 'submit-once/react';
 import type { Cart, Receipt } from '../shared/catalog.js';
 import { OrderFields } from '../shared/order-fields.js';
@@ -15,17 +15,11 @@ export function Checkout({ cart }: { cart: Cart }): ReactNode {
     { client, intent: `pay:${cart.id}` },
   );
 
-  const button = useRef<HTMLButtonElement>(null);
-  function startOver(): void {
-    pay.discard();
-    button.current?.focus();
-  }
-
   return (
     <>
       <form className="card" noValidate {...pay.formProps}>
         <OrderFields cartId={cart.id} />
-        <button className="button" ref={button} {...pay.buttonProps}>
+        <button className="button" {...pay.buttonProps}>
           {LABELS[pay.status]}
         </button>
       </form>
@@ -33,7 +27,7 @@ export function Checkout({ cart }: { cart: Cart }): ReactNode {
         {pay.status === 'pending' && <p className="notice">Waiting for the payment provider…</p>}
         {pay.status === 'succeeded' && <Paid receipt={pay.data.data} />}
         {pay.status === 'failed' && <Failed error={pay.error} />}
-        {pay.status === 'unknown' && <Unknown error={pay.error} onStartOver={startOver} />}
+        {pay.status === 'unknown' && <Unknown error={pay.error} discard={pay.discard} />}
       </div>
       {pay.status === 'succeeded' && <NewOrder next="/" />}
     </>

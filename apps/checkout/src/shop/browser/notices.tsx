@@ -20,11 +20,14 @@ export function Failed({ error }: { error: SubmitError }): ReactNode {
     <div className="notice bad">
       <h2>That did not work</h2>
       <p>{answer?.problem ?? error.message}</p>
+      {answer?.problem && error.response?.status === 409 && <NewOrder next="/" />}
     </div>
   );
 }
 
-export function Unknown({ error, onStartOver }: { error: SubmitError; onStartOver: () => void }): ReactNode {
+export function Unknown({ error, discard }: { error: SubmitError; discard: () => void }): ReactNode {
+  // Discarding at once would take the form off the page before the browser has sent it.
+  const discardOnLeaving = (): void => addEventListener('pagehide', discard, { once: true });
   return (
     <div className="notice doubt">
       <h2>We could not confirm your payment</h2>
@@ -33,9 +36,7 @@ export function Unknown({ error, onStartOver }: { error: SubmitError; onStartOve
         <strong>Check again</strong> is safe: it finishes this payment and never charges twice. If that does
         not help, look at <a href="/payments">your payments</a> and your bank statement before you start over.
       </p>
-      <button className="button quiet" onClick={onStartOver}>
-        Start over, and risk paying twice
-      </button>
+      <NewOrder next="/" label="Start over, and risk paying twice" onSubmit={discardOnLeaving} />
     </div>
   );
 }

@@ -8,6 +8,9 @@ export interface Ledger {
   /** The shopper's newest cart. */
   cartOf(shopper: string): Promise<Cart>;
   startCart(shopper: string): Promise<void>;
+  /** Gives the cart to one submission. False if another has it. */
+  reserve(cartId: string, submissionId: string): Promise<boolean>;
+  release(cartId: string): Promise<void>;
   /** Safe to repeat: a charge is written once. */
   record(charge: Charge): Promise<Receipt>;
   /** Newest first. */
@@ -15,7 +18,7 @@ export interface Ledger {
 }
 
 const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS carts (id TEXT PRIMARY KEY, shopper TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS carts (id TEXT PRIMARY KEY, shopper TEXT NOT NULL, reserved_by TEXT);
   CREATE TABLE IF NOT EXISTS payments (id TEXT PRIMARY KEY, cart_id TEXT NOT NULL, cents INTEGER NOT NULL);
   CREATE INDEX IF NOT EXISTS carts_by_shopper ON carts (shopper);
   CREATE INDEX IF NOT EXISTS payments_by_cart ON payments (cart_id);`;
@@ -45,7 +48,18 @@ export async function openLedger(file: string): Promise<Ledger> {
     },
     async startCart(shopper) {
       // The id becomes part of an intent, which a browser remembers, so it is never used twice.
-      await db.execute('INSERT INTO carts VALUES (?, ?)', [randomUUID(), shopper]);
+      await db.execute('INSERT INTO carts (id, shopper) VALUES (?, ?)', [randomUUID(), shopper]);
+    },
+    async reserve(cartId, submissionId) {
+      const { rowsAffected } = await db.execute(
+        `UPDATE carts SET reserved_by = :submissionId
+         WHERE id = :cartId AND coalesce(reserved_by, :submissionId) = :submissionId`,
+        { cartId, submissionId },
+      );
+      return rowsAffected === 1;
+    },
+    async release(cartId) {
+      await db.execute('UPDATE carts SET reserved_by = NULL WHERE id = ?', [cartId]);
     },
     async record({ id, cartId, cents }) {
       await db.execute('INSERT OR IGNORE INTO payments VALUES (?, ?, ?)', [id, cartId, cents]);

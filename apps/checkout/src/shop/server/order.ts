@@ -9,7 +9,6 @@ export function readOrder(
   cart: Cart,
 ): Order | { problem: string } {
   if (form?.cartId !== cart.id) return { problem: 'This cart is no longer open. Reload the page.' };
-  if (cart.receipt) return { problem: 'This cart is already paid. Reload the page to see the receipt.' };
   const quantity = typeof form.quantity === 'object' ? NaN : Number(form.quantity);
   if (!Number.isInteger(quantity) || quantity < 1 || quantity > MAX_QUANTITY) {
     return { problem: `Choose a quantity from 1 to ${MAX_QUANTITY}. You were not charged.` };

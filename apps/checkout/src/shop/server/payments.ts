@@ -16,17 +16,21 @@ export function paymentRoute({ guard, ledger, provider }: Shop): RequestHandler 
       return sendProblem(res, 422, order.problem);
     }
 
+    // Another device, or another copy of the plain form, has another token. The cart stops those.
+    if (!(await ledger.reserve(order.cartId, submission.id))) {
+      submission.nothingHappened();
+      return sendProblem(res, 409, 'This cart is paid, or is being paid, from another page.');
+    }
+
     // The id is the same on every retry. If this throws, the outcome is unknown and `recover` settles it.
     const result = await provider.charge(order, submission.id);
-    switch (result.status) {
-      case 'charged':
-        return sendReceipt(res, await ledger.record(result.charge));
-      case 'declined':
-        return sendProblem(res, 402, 'The card was declined. You were not charged.');
-      case 'unavailable':
-        submission.nothingHappened(); // Without this, a 5xx means "unknown".
-        return sendProblem(res, 503, 'Payments are paused. You were not charged. Try again shortly.');
-    }
+    if (result.status === 'charged') return sendReceipt(res, await ledger.record(result.charge));
+
+    await ledger.release(order.cartId);
+    if (result.status === 'declined')
+      return sendProblem(res, 402, 'The card was declined. You were not charged.');
+    submission.nothingHappened(); // Without this, a 5xx means "unknown".
+    sendProblem(res, 503, 'Payments are paused. You were not charged. Try again shortly.');
   }
 
   // Runs in place of `pay` when a retry finds that the first run threw or its process died.

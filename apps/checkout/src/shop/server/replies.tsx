@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
 import { Masthead } from '../../masthead.js';
 import type { Receipt } from '../shared/catalog.js';
+import { NewOrder } from '../shared/paid.js';
 import { shopperOf } from './session.js';
 
 /** Sends a page that needs no JavaScript. */
@@ -45,6 +46,7 @@ export function sendProblem(res: Response, status: number, problem: string): voi
     <div className="notice bad">
       <p>{problem}</p>
       <a href="/plain">Return to the form</a>
+      {status === 409 && <NewOrder next="/plain" />}
     </div>,
   );
 }

@@ -13,11 +13,18 @@ export function Paid({ receipt, children }: { receipt: Receipt; children?: React
   );
 }
 
-export function NewOrder({ next }: { next: string }): ReactNode {
+interface NewOrderProps {
+  /** The page that shows the new cart. */
+  next: string;
+  label?: string;
+  onSubmit?: () => void;
+}
+
+export function NewOrder({ next, label = 'Start a new order', onSubmit }: NewOrderProps): ReactNode {
   return (
-    <form method="post" action="/carts">
+    <form method="post" action="/carts" onSubmit={onSubmit}>
       <button className="button quiet" name="next" value={next}>
-        Start a new order
+        {label}
       </button>
     </form>
   );
