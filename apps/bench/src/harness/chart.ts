@@ -3,17 +3,19 @@ import { ratioOf, verdictOf, type Comparison } from './measure.js';
 const WIDTH = 860;
 const PLOT = { left: 370, right: 750, top: 66 };
 const ROW_HEIGHT = 34;
+// A longer bar is drawn broken, so that it does not squeeze the others.
+const LONGEST_BAR = 2;
 
 // The chart brings its own background, so it reads the same whatever the page's theme is.
 const STYLE = `
   text { font: 13px system-ui, sans-serif; fill: #1f2328 }
   .title { font-size: 15px; font-weight: 600 } .soft { fill: #59636e; font-size: 12px }
   .page { fill: #fff; stroke: #d1d9e0 } .peer { stroke: #59636e; stroke-dasharray: 4 3 }
-  .target { stroke: #1f2328; stroke-width: 2 }
+  .target { stroke: #1f2328; stroke-width: 2 } .gap { fill: #fff }
   .met { fill: #2f7fd6 } .missed { fill: #d9730d } .reported { fill: #8c959f }
   @media (prefers-color-scheme: dark) {
     text { fill: #f0f6fc } .soft { fill: #a6aeb8 } .page { fill: #0d1117; stroke: #3d444d }
-    .peer { stroke: #a6aeb8 } .target { stroke: #f0f6fc }
+    .peer { stroke: #a6aeb8 } .target { stroke: #f0f6fc } .gap { fill: #0d1117 }
   }`;
 
 const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
@@ -25,8 +27,9 @@ const asCost = ({ better }: Comparison, ratio: number): number => (better === 'l
 export function chart(all: Comparison[]): string {
   const comparisons = all.filter((line) => verdictOf(line) !== 'too noisy');
   const costs = comparisons.map((line) => asCost(line, ratioOf(line)));
-  const scale = (PLOT.right - PLOT.left) / Math.max(1.1, ...costs);
-  const x = (cost: number): number => Math.round(PLOT.left + Math.max(0, cost) * scale);
+  const scale = (PLOT.right - PLOT.left) / Math.min(LONGEST_BAR, Math.max(1.1, ...costs));
+  const x = (cost: number): number =>
+    Math.round(PLOT.left + Math.min(LONGEST_BAR, Math.max(0, cost)) * scale);
   const bottom = PLOT.top + comparisons.length * ROW_HEIGHT;
   const height = bottom + 34;
 
@@ -38,6 +41,7 @@ export function chart(all: Comparison[]): string {
     return [
       `<text x="${PLOT.left - 12}" y="${y + 4}" text-anchor="end">${escaped(line.label)}</text>`,
       `<rect class="${colour}" x="${PLOT.left}" y="${y - 8}" width="${x(costs[i]!) - PLOT.left}" height="16" rx="2"/>`,
+      costs[i]! > LONGEST_BAR ? `<path class="gap" d="M${PLOT.right - 22} ${y + 10}l8 -20h5l-8 20z"/>` : '',
       targetX ? `<path class="target" d="M${targetX} ${y - 12}v24"/>` : '',
       `<text x="${PLOT.right + 12}" y="${y + 4}">${costs[i]!.toFixed(2)} <tspan class="soft">${verdict}</tspan></text>`,
     ].join('');
