@@ -11,18 +11,19 @@ export async function startProxy(targetPort: number) {
     const target = connect({ port: targetPort, host: '127.0.0.1', noDelay: true });
     let onReply: (() => void) | undefined;
     client.on('data', (data) => {
+      if (target.destroyed) return;
       if (doomed?.request.test(data.toString('latin1'))) [onReply, doomed] = [doomed.done, undefined];
       target.write(data);
     });
     target.on('data', (data) => {
-      if (!onReply) return void client.write(data);
-      target.destroy();
-      onReply();
+      if (onReply) target.destroy();
+      else client.write(data);
     });
+    target.on('close', () => onReply?.());
     for (const [socket, other] of [
       [client, target],
       [target, client],
-    ]) {
+    ] as const) {
       sockets.add(socket);
       if (silent) socket.pause();
       socket.on('error', () => {});
@@ -39,6 +40,8 @@ export async function startProxy(targetPort: number) {
     port: (server.address() as AddressInfo).port,
     /** Delivers the next request that matches, then closes the connection in place of its reply. */
     loseReplyTo: (request = /./) => new Promise<void>((done) => (doomed = { request, done })),
+    /** Sends new connections to another port. */
+    retarget: (port: number) => void (targetPort = port),
     /** Closes every open connection. */
     cut,
     /** Holds all bytes, both ways, until `resume`. */

@@ -17,7 +17,7 @@ onEachStore((newStore) => {
     ['answers 408', 408, (req, res) => res.sendStatus(408)],
     ['throws an error that becomes a 404', 404, () => Promise.reject(notFound())],
     ['throws nothing at all', 500, () => Promise.reject()],
-    ['calls next with an error, later', 404, (req, res, next) => void setImmediate(next, notFound())],
+    ['calls next with an error, later', 404, (req, res, next) => void setImmediate(() => next(notFound()))],
     ['passes on to a 404', 404, (req, res, next) => next()],
   ] as const)('a handler that %s leaves the outcome unknown', async ([, status, handler]) => {
     const { token, submit, runs } = await guardedApp({ store: newStore(), handler });

@@ -9,7 +9,8 @@ import { guardedApp, receipt } from '../test/guarded-app.js';
 async function shopOnRedis(options = {}, clientOptions = {}) {
   const redis = await startRedis();
   const proxy = await startProxy(redis.port);
-  onTestFinished(async () => void (await Promise.all([redis.stop(), proxy.stop()])));
+  onTestFinished(redis.stop);
+  onTestFinished(proxy.stop);
   const client = redis.connect({ port: proxy.port, retryStrategy: () => 20, ...clientOptions });
   await until(() => client.status === 'ready');
   return { redis, proxy, client, ...(await guardedApp({ store: redisStore(client), ...options })) };
