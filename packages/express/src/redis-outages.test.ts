@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { submissionOf } from 'submit-once/express';
 import { redisStore } from 'submit-once/redis';
 import { expect, onTestFinished, test } from 'vitest';
@@ -172,4 +173,16 @@ test('an ACL that denies INFO is an error that names both ways out', async () =>
   }
   const lenient = await guardedApp({ store: redisStore(connect(), { rollbackCheck: false }) });
   expect((await lenient.submit(await lenient.token())).mark).toBe('executed');
+});
+
+test('the ACL in the manual is enough', async () => {
+  const redis = await startRedis();
+  onTestFinished(redis.stop);
+  const [, ...rule] = /^ACL .*/m.exec(readFileSync('docs/redis.md', 'utf8'))![0].split(' ');
+  await redis.admin.call('ACL', ...rule);
+  const store = redisStore(redis.connect({ username: 'app', password: 'password' }));
+  const { token, submit } = await guardedApp({ store });
+  const key = await token();
+  const marks = [await submit(key), await submit(key), await submit('other')].map(({ mark }) => mark);
+  expect(marks).toEqual(['executed', 'replayed', 'token-invalid']);
 });
