@@ -1,6 +1,6 @@
-import fc from 'fast-check';
 import { join } from 'node:path';
 import { startRedis } from '../../../../test/support/redis-server.js';
+import { planFaults } from '../plan-faults.js';
 import { audit, type LockAudit } from './audit.js';
 import { FAULTS, type FaultKind } from './faults.js';
 import { createFleet } from './fleet.js';
@@ -14,16 +14,6 @@ export interface LockChaosReport extends LockAudit {
 const WORKERS = 3;
 const ACQUISITIONS_PER_ROUND = 5000;
 
-/** Rounds in which every kind of fault comes once, in a seeded order and to a seeded victim. */
-function planFaults(seed: number, rounds: number): { kind: FaultKind; victim: number }[] {
-  const kinds = Object.keys(FAULTS) as FaultKind[];
-  const order = fc
-    .sample(fc.shuffledSubarray(kinds, { minLength: kinds.length }), { seed, numRuns: rounds })
-    .flat();
-  const victims = fc.sample(fc.nat(WORKERS - 1), { seed, numRuns: order.length });
-  return order.map((kind, i) => ({ kind, victim: victims[i]! }));
-}
-
 /**
  * Makes at least `acquisitions` acquisitions in several processes while faults hit them, then audits their
  * log. The seed fixes the faults and the calls, but not how they interleave. Rejects if a worker crashes, or
@@ -36,7 +26,8 @@ export async function runLockChaos({
   seed: number;
   acquisitions: number;
 }): Promise<LockChaosReport> {
-  const plan = planFaults(seed, Math.ceil(acquisitions / ACQUISITIONS_PER_ROUND));
+  const rounds = Math.ceil(acquisitions / ACQUISITIONS_PER_ROUND);
+  const plan = planFaults(Object.keys(FAULTS) as FaultKind[], { seed, rounds, victims: WORKERS });
   const redis = await startRedis();
   const logFile = join(redis.dir, 'locks.log');
   const signal = AbortSignal.timeout(90_000 + 10 * acquisitions);

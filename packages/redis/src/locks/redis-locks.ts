@@ -9,7 +9,7 @@ import { CHANNEL_PREFIX, HELPERS, STEPS } from './steps.js';
 import { turnMessages } from './turn-messages.js';
 
 // Small calls let Redis work on one while Node prepares the next.
-const STEPS_PER_CALL = 16;
+const STEPS_PER_CALL = 22;
 
 // Numbers pass through Number(), because ioredis gives strings under its `stringNumbers` option.
 const isYes = (reply: Reply | undefined): boolean => Number(reply) === 1;
