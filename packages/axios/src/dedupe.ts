@@ -1,0 +1,169 @@
+import axios, {
+  Axios,
+  AxiosHeaders,
+  type AxiosAdapter,
+  type AxiosError,
+  type AxiosInstance,
+  type AxiosRequestConfig,
+  type AxiosResponse,
+  type InternalAxiosRequestConfig,
+} from 'axios';
+import { createCore, type Client, type Home } from '../../client/src/client.js';
+import type { Reply, Transport } from '../../client/src/types.js';
+import { KEY_HEADER } from '../../core/src/headers.js';
+import { setupError } from '../../core/src/options.js';
+import { deliver, ownCopy } from './deliver.js';
+import { describeWrite, readBody, urlOf } from './describe-write.js';
+import { checkDedupeOptions, checkRequestOptions, type DedupeOptions } from './options.js';
+import { replyTo } from './replies.js';
+import { OWN, tokenEndpoint } from './token-endpoint.js';
+
+type Adapters = AxiosRequestConfig['adapter'];
+type Wrapper = AxiosAdapter & { submitOnceInner: Adapters };
+
+interface AxiosClient extends Client {
+  /** Puts an instance under this client. */
+  attach: (instance: AxiosInstance) => void;
+}
+
+type Deduped = AxiosInstance & { submitOnce?: { client: AxiosClient; detach: () => void } };
+
+const DEFAULTS = { windowMs: 5000, methods: ['post', 'put', 'patch', 'delete'] };
+
+// Retry libraries send `error.config` again, with the wrapper that it already has.
+const unwrap = (adapter: Adapters): Adapters =>
+  typeof adapter === 'function' && 'submitOnceInner' in adapter
+    ? (adapter as Wrapper).submitOnceInner
+    : adapter;
+
+// axios's types leave out the second argument, without which `env.fetch` is ignored.
+const resolveAdapter = (adapter: Adapters, config: AxiosRequestConfig): AxiosAdapter =>
+  (axios.getAdapter as (adapter: Adapters, config: AxiosRequestConfig) => AxiosAdapter)(adapter, config);
+
+/** Sends a copy of `config`, so that the token never shows in `error.config` and passes for the app's own. */
+async function send(
+  inner: Adapters,
+  config: InternalAxiosRequestConfig,
+  data: unknown,
+  token?: string,
+): Promise<Reply> {
+  const headers = token ? new AxiosHeaders(config.headers).set(KEY_HEADER, `"${token}"`) : config.headers;
+  const copy = { ...config, data, headers, validateStatus: null, [OWN]: true };
+  const reply = await replyTo(() => resolveAdapter(inner, config)(copy));
+  const error = reply.error as AxiosError | undefined;
+  if (error?.config) error.config = config;
+  if (error?.response) error.response.config = config;
+  return reply;
+}
+
+function createClient(owner: Deduped): AxiosClient {
+  const settings: DedupeOptions & typeof DEFAULTS = { ...DEFAULTS };
+  const bare = new Axios({});
+  const discards = new WeakMap<object, () => void>();
+  const core = createCore(settings, home);
+  let ejected = false;
+
+  function home(): (Home & { origin: string }) | undefined {
+    const { tokenUrl } = settings;
+    if (!tokenUrl || ejected) return undefined;
+    const { baseURL, allowAbsoluteUrls } = owner.defaults;
+    const { origin, pathname } = urlOf(bare, { baseURL, allowAbsoluteUrls, url: tokenUrl });
+    return { origin, url: origin + pathname, endpoint: tokenEndpoint(owner, tokenUrl) };
+  }
+
+  function tokensFor(config: InternalAxiosRequestConfig, url: URL): Transport['tokens'] {
+    const { tokenUrl, tokenFor } = settings;
+    if (!tokenUrl || url.origin !== home()?.origin || config.headers.has(KEY_HEADER)) return undefined;
+    if (tokenFor && !tokenFor(config)) return undefined;
+    // The trail stays on the config, so that a retry of `error.config` carries the same token.
+    const trail = ((config.submitOnce ||= {}).trail ??= new Map());
+    return { endpoint: tokenEndpoint(owner, tokenUrl, config), trail };
+  }
+
+  async function handle(inner: Adapters, config: InternalAxiosRequestConfig): Promise<AxiosResponse> {
+    const options = config.submitOnce;
+    if (options) checkRequestOptions(options);
+    const url = urlOf(bare, config);
+    if (options === false) {
+      core.notice(describeWrite(config, url, undefined));
+      return resolveAdapter(inner, config)(config);
+    }
+
+    const { body, data } = readBody(config);
+    const transport = {
+      send: (token?: string) => send(inner, config, data, token),
+      tokens: tokensFor(config, url),
+    };
+    const ending = ownCopy(await core.run(describeWrite(config, url, body), transport), config);
+    if (ending.discard) discards.set(config, ending.discard);
+    options?.report?.(ending);
+    return deliver(ending, config, settings.messages);
+  }
+
+  function wrap(adapter: Adapters): Wrapper {
+    const inner = unwrap(adapter) ?? unwrap(axios.defaults.adapter);
+    const wrapper: AxiosAdapter = (config) =>
+      ejected || OWN in config || !settings.methods.some((method) => method.toLowerCase() === config.method)
+        ? resolveAdapter(inner, config)(config)
+        : handle(inner, config);
+    return Object.assign(wrapper, { submitOnceInner: inner });
+  }
+
+  const client: AxiosClient = {
+    core,
+    prefetch: core.prefetch,
+    attach(instance: Deduped) {
+      instance.submitOnce?.detach();
+      // `create()` inherits the defaults but no interceptor; a request's own adapter bypasses the defaults.
+      const wrapper = (instance.defaults.adapter = wrap(instance.defaults.adapter));
+      const id = instance.interceptors.request.use(
+        (config) => {
+          if (config.adapter !== wrapper) config.adapter = wrap(config.adapter);
+          return config;
+        },
+        null,
+        { synchronous: true },
+      );
+      const detach = (): void => {
+        instance.interceptors.request.eject(id);
+        instance.defaults.adapter = unwrap(instance.defaults.adapter);
+        delete instance.submitOnce;
+      };
+      instance.submitOnce = { client, detach };
+    },
+    discard(target) {
+      if (typeof target === 'string') return core.discard(target);
+      // An error from `useSubmit` or from an interceptor holds the request's own as its cause.
+      const { config, cause } = Object(target) as { config?: object; cause?: { config?: object } };
+      const request = config ?? cause?.config;
+      if (!request) throw setupError('discard takes an intent, or the error of a request.');
+      discards.get(request)?.();
+    },
+    eject() {
+      ejected = true;
+      if (owner.submitOnce?.client === client) owner.submitOnce.detach();
+    },
+  };
+  return client;
+}
+
+/**
+ * Cancels repeats of a request on an axios instance. With `tokenUrl` it also gives each write a token,
+ * keeps that until the outcome is definite, and looks up answers that were lost.
+ *
+ * A second call on the same instance returns the same client, with the new options added.
+ *
+ * @example
+ * const client = dedupe(api, { tokenUrl: '/api/tokens', subject: () => session.userId });
+ */
+export function dedupe(instance: AxiosInstance, options: DedupeOptions = {}): Client {
+  if (!instance?.interceptors) throw setupError('dedupe takes an axios instance.');
+  checkDedupeOptions(options);
+  const { client: shared, ...own } = options;
+  const client =
+    (shared as AxiosClient | undefined) ?? (instance as Deduped).submitOnce?.client ?? createClient(instance);
+  const given = Object.entries(own).filter(([, value]) => value !== undefined);
+  Object.assign(client.core.settings, Object.fromEntries(given));
+  client.attach(instance);
+  return client;
+}

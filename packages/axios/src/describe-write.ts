@@ -1,0 +1,76 @@
+import type { Axios, AxiosRequestConfig, InternalAxiosRequestConfig } from 'axios';
+import { identify } from '../../client/src/identity.js';
+import type { Body, Write } from '../../client/src/types.js';
+import { canonicalQuery } from '../../core/src/canonical-url.js';
+import { KEY_HEADER } from '../../core/src/headers.js';
+
+// Other headers are left out on purpose: a trace id or a timestamp would make every click differ.
+const TELLING_HEADER = new RegExp(`^(authorization|cookie|content-range|${KEY_HEADER})$`, 'i');
+
+// By tag, because a value from another frame, or from jsdom, fails `instanceof`.
+const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+
+/** The absolute URL of a request. `bare` is an instance with no defaults. */
+export function urlOf(bare: Axios, config: AxiosRequestConfig): URL {
+  const { baseURL, url = '', params, paramsSerializer, allowAbsoluteUrls } = config;
+  const uri = bare.getUri({ baseURL, url, params, paramsSerializer, allowAbsoluteUrls });
+  // Outside a browser a relative URL is for a socket path or a mock, and any one base will do.
+  return new URL(uri, globalThis.document?.baseURI ?? globalThis.location?.href ?? 'http://localhost');
+}
+
+/**
+ * The body to compare, and the data to send. Data that can change is copied, since the app may fill
+ * it anew while this request still waits for a token.
+ */
+export function readBody({ data, headers }: InternalAxiosRequestConfig): { body?: Body; data: unknown } {
+  if (typeof data !== 'object' || data === null) {
+    return { body: { text: String(data ?? ''), type: String(headers.getContentType()), bytes: [] }, data };
+  }
+  const tag = tagOf(data);
+  if (tag === 'Blob' || tag === 'File') {
+    return { body: { text: `${tag} ${(data as Blob).size}`, type: '', bytes: [data as Blob] }, data };
+  }
+  if (tag === 'ArrayBuffer' || tag === 'Uint8Array') {
+    // A Buffer's own `slice` does not copy.
+    const copy =
+      tag === 'ArrayBuffer' ? (data as ArrayBuffer).slice(0) : Uint8Array.prototype.slice.call(data);
+    return {
+      body: { text: `Bytes ${copy.byteLength}`, type: '', bytes: [new Uint8Array(copy)] },
+      data: copy,
+    };
+  }
+  // The form-data package has the same tag, but is a stream.
+  if (tag !== 'FormData' || !(Symbol.iterator in data)) return { data };
+
+  const copy = new (data.constructor as typeof FormData)();
+  const fields = [...(data as FormData)];
+  for (const [name, value] of fields) copy.append(name, value);
+  const bytes: Blob[] = [];
+  const described = fields
+    .sort(([a], [b]) => +(a > b) - +(a < b))
+    .map(([name, value]) => {
+      if (typeof value === 'string') return [name, value];
+      bytes.push(value);
+      return [name, value.name, value.type, value.size];
+    });
+  return { body: { text: tag + JSON.stringify(described), type: '', bytes }, data: copy };
+}
+
+export function describeWrite(config: InternalAxiosRequestConfig, url: URL, body: Body | undefined): Write {
+  const { method = '', headers, auth, socketPath, submitOnce } = config;
+  const telling = Object.keys(headers)
+    .filter((name) => TELLING_HEADER.test(name))
+    .map((name) => `${name.toLowerCase()}: ${String(headers[name])}`);
+  let identity: Promise<string> | undefined;
+  const write: Write = {
+    method,
+    path: url.origin + url.pathname,
+    query: url.search && canonicalQuery(url.search.slice(1)),
+    body,
+    context: JSON.stringify([telling.sort(), auth, socketPath, url.username]),
+    intent: submitOnce ? submitOnce.intent : undefined,
+    repeatable: submitOnce ? submitOnce.repeatable : undefined,
+    identity: () => (identity ??= identify(write)),
+  };
+  return write;
+}

@@ -1,0 +1,25 @@
+import type { ErrorCode } from '../../core/src/codes.js';
+import { en } from './messages/en.js';
+import type { Ending } from './types.js';
+
+/** Why a submit did not plainly succeed: a kit error's code, or a kind of HTTP or network failure. */
+export type Reason =
+  | Exclude<ErrorCode, 'lock-lost'>
+  | 'refused'
+  | 'unspent'
+  | 'unconfirmed'
+  | 'network-error'
+  | 'server-error'
+  | 'error';
+
+/** The words for each reason. `earlier-in-doubt` is a sentence that is added to some of the others. */
+export type Messages = Record<Reason | 'earlier-in-doubt', string>;
+
+/** The message for an ending, in the app's words where it has any. */
+export function messageFor(
+  { reason = 'error', earlierInDoubt }: Pick<Ending, 'reason' | 'earlierInDoubt'>,
+  own?: Partial<Messages>,
+): string {
+  const words = (key: keyof Messages): string => own?.[key] ?? en[key];
+  return earlierInDoubt ? `${words(reason)} ${words('earlier-in-doubt')}` : words(reason);
+}

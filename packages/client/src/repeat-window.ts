@@ -1,0 +1,110 @@
+import { overwrites, wordSum } from './identity.js';
+import type { Ending, Write } from './types.js';
+
+const MOST_FINISHED = 5000;
+
+interface Entry {
+  write: Write;
+  ending: Promise<Ending>;
+  /** The sets of the index that hold this entry. */
+  tags: string[];
+  /** By `performance.now()`, which no change of the system clock moves. Infinity while in flight. */
+  until: number;
+}
+
+export interface RepeatWindow {
+  /** Calls `send`, unless the write repeats one that is in flight or has just succeeded. */
+  admit: (write: Write, subject: string, send: () => Promise<Ending>) => Promise<Ending>;
+  /** Ends the windows of the writes whose effect this one may undo. */
+  overtake: (write: Write, subject: string) => void;
+}
+
+const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
+const placeOf = (write: Write, subject: string): string => `${subject} ${write.path.replace(/\/$/, '')}`;
+
+export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow {
+  const index = new Map<string, Set<Entry>>();
+  const finished = new Set<Entry>();
+  let sweeper: ReturnType<typeof setTimeout> | undefined;
+  // Comparing files takes time, and writes must still be judged in the order of their calls.
+  let turn: Promise<unknown> = Promise.resolve();
+
+  function remove(entry: Entry): void {
+    finished.delete(entry);
+    for (const tag of entry.tags) {
+      const entries = index.get(tag);
+      if (entries?.delete(entry) && entries.size === 0) index.delete(tag);
+    }
+  }
+
+  function sweepLater(): void {
+    sweeper ??= setTimeout(() => {
+      sweeper = undefined;
+      for (const entry of finished) if (entry.until <= performance.now()) remove(entry);
+      if (finished.size > 0) sweepLater();
+    }, settings.windowMs);
+    // Browsers have no `unref`; in Node the timer must not keep the process alive.
+    sweeper.unref?.();
+  }
+
+  function endWindows(write: Write, place: string): void {
+    const tags = [`overwrote ${place}`];
+    if (overwrites(write)) tags.push(`at ${place}`, `at ${parentOf(place)}`);
+    for (const tag of tags) index.get(tag)?.forEach(remove);
+  }
+
+  function open(write: Write, tags: string[], ending: Promise<Ending>): void {
+    const entry: Entry = { write, ending, tags, until: Infinity };
+    const until = performance.now() + settings.windowMs;
+    for (const tag of tags) index.set(tag, (index.get(tag) ?? new Set()).add(entry));
+    ending.then(
+      ({ outcome }) => {
+        if (outcome !== 'succeeded') return remove(entry);
+        entry.until = until;
+        finished.add(entry);
+        if (finished.size > MOST_FINISHED) remove(finished.values().next().value as Entry);
+        sweepLater();
+      },
+      () => remove(entry),
+    );
+  }
+
+  async function judge(write: Write, place: string, send: () => Promise<Ending>): Promise<[Promise<Ending>]> {
+    const { method, query, context, intent, body } = write;
+    const comparable = body && !write.repeatable;
+    const alike = comparable && JSON.stringify([place, method, query, context, intent, wordSum(body.text)]);
+    for (const earlier of (alike && index.get(alike)) || []) {
+      if (earlier.until <= performance.now()) continue;
+      // The second look at the index is for a first call that failed while its file was being read.
+      if (
+        (await earlier.write.identity()) === (await write.identity()) &&
+        index.get(`at ${place}`)?.has(earlier)
+      ) {
+        const repeat = { reason: 'duplicate', rejectWith: 'duplicate', first: earlier.ending } as const;
+        return [Promise.resolve({ outcome: 'duplicate', reply: { status: 0 }, ...repeat })];
+      }
+    }
+    endWindows(write, place);
+    const ending = send();
+    if (alike) {
+      const undoneBy = overwrites(write) ? [`overwrote ${place}`, `overwrote ${parentOf(place)}`] : [];
+      open(write, [alike, `at ${place}`, ...undoneBy], ending);
+    }
+    // Wrapped, so that the next write's turn does not wait for this one's answer.
+    return [ending];
+  }
+
+  return {
+    admit(write, subject, send) {
+      const judged = turn.then(() => judge(write, placeOf(write, subject), send));
+      turn = judged.then(
+        () => {},
+        () => {},
+      );
+      return judged.then(([ending]) => ending);
+    },
+    overtake(write, subject) {
+      turn = turn.then(() => endWindows(write, placeOf(write, subject)));
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import { pause } from '../../core/src/pause.js';
+import { overwrites } from './identity.js';
+import type { Kept } from './kept-format.js';
+import type { KeptTokens, Slot } from './kept-tokens.js';
+import { lookUp } from './look-up.js';
+import { needsLookUp, nextStep, withoutToken } from './outcome-rules.js';
+import type { TokenPool } from './token-pool.js';
+import type { ClientEvent, Ending, Endpoint, Transport, Write } from './types.js';
+
+const MOST_REPLACEMENTS = 2;
+const MOST_REQUESTS_REMEMBERED = 5;
+// A write to localStorage takes a few milliseconds to reach a tab in another process.
+const TABS_AGREE_MS = 50;
+
+/** What belongs to the subject who made a call, even if another signs in before it ends. */
+export interface Session {
+  pool: TokenPool;
+  tokens: KeptTokens;
+  /** False while nobody is signed in, and once someone else is. */
+  isCurrent: () => boolean;
+  now: () => number;
+}
+
+const sentWith = (kept: Kept, identity: string): Kept => ({
+  ...kept,
+  doubts: kept.doubts + 1,
+  requests: [...kept.requests.filter((other) => other !== identity), identity].slice(
+    -MOST_REQUESTS_REMEMBERED,
+  ),
+});
+
+/** Records a send of the token that is kept for a write, or of a new one. Rejects if none can be had. */
+async function beginSend(write: Write, slot: Slot, session: Session, endpoint: Endpoint): Promise<Kept> {
+  const identity = await write.identity();
+  const under = write.intent ? 'intent' : overwrites(write) ? 'overwrite' : 'identity';
+
+  for (let fetched = false; ; fetched = true) {
+    if (!session.isCurrent()) throw new Error('subject() gave nothing, or changed during the request.');
+    // Nothing is awaited between this read and the save, so a token that another tab has kept is seen.
+    const earlier = slot.read();
+    const token = earlier?.token ?? session.pool.take();
+    if (token) {
+      const since = session.now();
+      const kept = earlier ?? { token, under, requests: [], doubts: 0, succeeded: false, since, at: since };
+      if (earlier || !fetched || !write.intent) {
+        const sent = sentWith(kept, identity);
+        slot.save(sent);
+        return sent;
+      }
+      // Two tabs that waited on a stalled network wake together. Both write, then both use the last write.
+      slot.save(kept);
+      await pause(TABS_AGREE_MS);
+    } else if (!(await endpoint.unlessAbandoned(session.pool.fill(endpoint).then(() => true)))) {
+      throw new Error('tokenUrl gave no answer in time.');
+    }
+  }
+}
+
+/** Forgets a token at a person's wish, unless it has since turned out to have succeeded. */
+export function discarder(slot: Slot, token: string): () => void {
+  const knownToHaveSucceeded = slot.holding(token)?.succeeded;
+  return () => {
+    if (knownToHaveSucceeded || !slot.holding(token)?.succeeded) slot.apply(token, 'dropped');
+  };
+}
+
+/** The life of a write that carries a token, from the first send to its ending. */
+export async function sendWithToken(
+  write: Write,
+  { send, tokens: { endpoint, trail } }: Required<Transport>,
+  session: Session,
+  emit: (type: ClientEvent['type']) => void,
+): Promise<Ending> {
+  const { pool, tokens, isCurrent, now } = session;
+  const identity = await write.identity();
+  const slot = write.intent ? tokens.underIntent(write.intent) : tokens.underIdentity(write, identity, trail);
+  let replacements = 0;
+  let resending: Kept | undefined;
+
+  for (;;) {
+    let kept: Kept;
+    try {
+      kept = resending ?? (await beginSend(write, slot, session, endpoint));
+    } catch (cause) {
+      // A login must work while the token endpoint does not, and a guarded route refuses by itself.
+      emit('token-unavailable');
+      return withoutToken(await send(), !!write.intent, cause);
+    }
+    const { token } = kept;
+
+    const reply = await send(token);
+    pool.add(reply.nextToken);
+
+    let found;
+    if (needsLookUp(reply, kept)) {
+      emit('looking-up');
+      found = await lookUp(token, endpoint, isCurrent);
+    }
+    if ((found ?? reply).code === 'token-invalid') pool.clear();
+
+    const oneBody = !!found && slot.holding(token)?.requests.join() === identity;
+    const { change, again, ending } = nextStep({ reply, found, kept, oneBody, now: now() });
+    slot.apply(token, change);
+
+    const canSend = write.body && isCurrent();
+    if (canSend && again === 'same-token' && !resending) {
+      emit('sent-again');
+      // The token is not read from the slot, where a discard in another tab may have put a new one.
+      const held = slot.holding(token);
+      resending = sentWith(held ?? kept, identity);
+      if (held) slot.save(resending);
+    } else if (canSend && again === 'new-token' && replacements++ < MOST_REPLACEMENTS) {
+      emit('token-replaced');
+      resending = undefined;
+    } else {
+      return { ...ending, discard: discarder(slot, token) };
+    }
+  }
+}
