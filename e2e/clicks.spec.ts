@@ -64,6 +64,7 @@ test('clicks during slow validation start nothing more', async ({ page, expectBo
   const checkout = await openWorkbench(page, { validate: 'slowly', timestamp: 'yes' });
   await checkout.button.click({ clickCount: 3 });
   await checkout.button.click(IMPATIENT);
+  await checkout.quantity.evaluate((field: HTMLInputElement) => field.form!.requestSubmit());
   await expect(page.locator('body')).toHaveAttribute('data-validations', '1');
   await page.evaluate('finishValidation()');
   await checkout.showsPaid(10);

@@ -46,12 +46,15 @@ test('a payment redirected to the login page is not shown as paid, though no tok
 
 test('a payment that redirects to a broken page is not charged again', async ({ page, expectBooks }) => {
   const checkout = await openWorkbench(page, { route: 'payments-then-redirect', intent: 'pay:1' });
-  for (let clicks = 0; clicks < 2; clicks++) {
-    const statuses = await checkout.watchStatuses();
-    await checkout.button.click();
-    await expect.poll(async () => (await statuses()).length).toBe(2);
-    await expect(checkout.status).toContainText('already handled');
-  }
+  await checkout.button.click();
+  await expect(checkout.status).toContainText('already handled');
+
+  // A new page has no repeat window, so only the kept token protects the next click.
+  await page.reload();
+  await expect(checkout.status).toHaveAttribute('data-status', /succeeded|failed/);
+  const statuses = await checkout.watchStatuses();
+  await checkout.button.click();
+  await expect.poll(statuses).toEqual(['pending', 'failed']);
   await expectBooks({ runs: 1, paid: [10] });
 });
 
