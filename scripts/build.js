@@ -1,11 +1,17 @@
 // Builds dist/esm and dist/cjs. With ESM alone, a CommonJS app would load a second copy of axios.
-import { execSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 
 /** @param {string} flags */
-const compile = (flags) => execSync(`tsc -p tsconfig.build.json ${flags}`, { stdio: 'inherit' });
+function compile(flags) {
+  const { status } = spawnSync(`tsc -p tsconfig.build.json ${flags}`, { stdio: 'inherit', shell: true });
+  if (status !== 0) process.exit(status ?? 1);
+}
 
 rmSync('dist', { recursive: true, force: true });
 compile('--outDir dist/esm');
-compile('--outDir dist/cjs --module commonjs --moduleResolution bundler --verbatimModuleSyntax false');
+// The first pass has checked the source. `npm run test:package` checks the declarations that this one writes.
+compile(
+  '--outDir dist/cjs --module commonjs --moduleResolution bundler --verbatimModuleSyntax false --noCheck',
+);
 writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": false }\n');

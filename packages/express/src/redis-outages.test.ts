@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { submissionOf } from 'submit-once/express';
 import { redisStore } from 'submit-once/redis';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startRedis } from '../../../test/support/redis-server.js';
 import { startProxy } from '../../../test/support/tcp-proxy.js';
 import { gate, until } from '../../../test/support/until.js';
@@ -95,9 +95,10 @@ test('a full Redis still replays', async () => {
 test.for(['issue', 'claim', 'release', 'renew', 'abandon', 'read', 'takeOver', 'adopt', 'finish'])(
   'a lost reply to the %s step goes unnoticed',
   async (step) => {
+    const recover = vi.fn(() => 'rerun');
     const { proxy, token, submit, reaches, runs, events } = await shopOnRedis({
       leaseMs: 1500,
-      route: { recover: () => 'rerun' },
+      route: { recover },
     });
     const lost = proxy.loseReplyTo(new RegExp(`\r\n${step}\r\n`));
     runs.mockImplementationOnce(
@@ -113,7 +114,7 @@ test.for(['issue', 'claim', 'release', 'renew', 'abandon', 'read', 'takeOver', '
     const paid = await submit(key);
     expect([paid.mark, (await submit(key)).text]).toEqual(['executed', paid.text]);
     await lost;
-    expect(runs).toHaveBeenCalledTimes(3);
+    expect([runs.mock.calls.length, recover.mock.calls.length]).toEqual([3, 1]);
     expect(events.filter(({ type }) => type === 'not-stored' || type === 'lease-lost')).toEqual([]);
   },
 );
