@@ -14,8 +14,10 @@ app.post(
   guard.protect((req, res) => res.status(201).json({ receipt: ++charges })),
 );
 
-const server = app.listen(0, '127.0.0.1', async () => {
-  // The client. The same lines work in a browser.
+const server = app.listen(0, '127.0.0.1', () => void shop());
+
+// The client. `dedupe` is the same in a browser.
+async function shop() {
   const { port } = /** @type {{ port: number }} */ (server.address());
   const api = axios.create({ baseURL: `http://127.0.0.1:${port}` });
   dedupe(api, { tokenUrl: '/api/tokens', subject: () => 'ada' });
@@ -26,8 +28,8 @@ const server = app.listen(0, '127.0.0.1', async () => {
       (error) => console.log(error.code),
     );
 
-  await Promise.all([pay(), pay()]); // A double click: "duplicate", then "receipt 1".
-  await pay(2000); // The same cart again, edited: the server refuses. "earlier-succeeded".
+  await Promise.all([pay(), pay()]); // A double click. Prints "duplicate" and "receipt 1".
+  await pay(2000); // The same cart, edited. The server refuses: "earlier-succeeded".
   console.log(`charges: ${charges}`);
   server.close();
-});
+}
