@@ -1,5 +1,4 @@
 import type { NextFunction, Request, Response } from 'express';
-import type { Cluster, Redis } from 'ioredis';
 import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
 import { withDeadline } from '../../core/src/deadline.js';
 import {
@@ -20,9 +19,14 @@ export interface Budget {
   seconds: number;
 }
 
+// Described by its shape, so that an app without ioredis still compiles.
+interface IoredisClient {
+  defineCommand(name: string, definition: { lua: string; numberOfKeys?: number }): void;
+}
+
 export interface LimitOptions {
-  /** Shares the counts between processes. Without it, they live in this middleware's memory. */
-  redis?: Redis | Cluster;
+  /** An ioredis client, which shares the counts between processes. Default: this middleware's memory. */
+  redis?: IoredisClient;
   /** Names the counts in Redis. Limits with one name and one window share them. */
   name: string;
   /** The budget of each client address. */
