@@ -1,4 +1,4 @@
-import type { Axios, AxiosRequestConfig, InternalAxiosRequestConfig } from 'axios';
+import type { AxiosInstance, AxiosRequestConfig, InternalAxiosRequestConfig } from 'axios';
 import { identify } from '../../client/src/identity.js';
 import type { Body, Write } from '../../client/src/types.js';
 import { canonicalQuery } from '../../core/src/canonical-url.js';
@@ -11,7 +11,7 @@ const TELLING_HEADER = new RegExp(`^(authorization|cookie|content-range|${KEY_HE
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
 /** The absolute URL of a request. `bare` is an instance with no defaults. */
-export function urlOf(bare: Axios, config: AxiosRequestConfig): URL {
+export function urlOf(bare: Pick<AxiosInstance, 'getUri'>, config: AxiosRequestConfig): URL {
   const { baseURL, url = '', params, paramsSerializer, allowAbsoluteUrls } = config;
   const uri = bare.getUri({ baseURL, url, params, paramsSerializer, allowAbsoluteUrls });
   // Outside a browser a relative URL is for a socket path or a mock, and any one base will do.

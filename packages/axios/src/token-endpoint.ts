@@ -2,6 +2,7 @@ import axios, {
   Axios,
   type AxiosInstance,
   type AxiosRequestConfig,
+  type AxiosResponse,
   type InternalAxiosRequestConfig,
 } from 'axios';
 import type { Endpoint } from '../../client/src/types.js';
@@ -21,7 +22,7 @@ export function tokenEndpoint(
 ): Endpoint {
   const deadline = caller?.timeout ? performance.now() + caller.timeout : 0;
 
-  function request(token: string, config: AxiosRequestConfig): ReturnType<Axios['request']> {
+  function request(token: string, config: AxiosRequestConfig): Promise<AxiosResponse> {
     // Request interceptors add credentials. Response interceptors would unwrap, retry or show a toast.
     const quiet = new Axios(instance.defaults as AxiosRequestConfig);
     quiet.interceptors.request = instance.interceptors.request;
@@ -50,18 +51,17 @@ export function tokenEndpoint(
         transformResponse: axios.defaults.transformResponse,
         validateStatus: (status) => status < 300,
       });
-      return (response as { data: unknown }).data;
+      return response.data as unknown;
     },
 
     lookUp: (token) =>
-      replyTo(
-        () =>
-          request(token, {
-            method: 'get',
-            validateStatus: null,
-            // A stored answer goes to the caller raw, and axios then transforms it as that caller asked.
-            ...(caller && { responseType: caller.responseType, transformResponse: [] }),
-          }) as never,
+      replyTo(() =>
+        request(token, {
+          method: 'get',
+          validateStatus: null,
+          // A stored answer goes to the caller raw, and axios then transforms it as that caller asked.
+          ...(caller && { responseType: caller.responseType, transformResponse: [] }),
+        }),
       ),
 
     unlessAbandoned: (work) =>

@@ -194,7 +194,11 @@ export function withoutToken(reply: Reply, hasIntent: boolean, cause: unknown): 
 /** What a page that has just opened learns from looking up a kept token. Nothing, if none of its sends is open. */
 export function afterReload(kept: Kept, found: Reply | undefined): Step | undefined {
   const kind = found && kindOf(found);
-  if (found && kind === 'answered') return definite(found);
+  if (found && kind === 'answered') {
+    // The page that a stored redirect leads to is not kept, so there is no result to show.
+    const isRedirect = found.status >= 300 && found.status < 400;
+    return definite(isRedirect ? { ...found, code: 'result-not-kept' } : found);
+  }
   if (kept.doubts === 0 && kind !== 'outcome-unknown') return undefined;
   const isFinal = kind === 'outcome-unknown' || kind === 'token-invalid';
   return { ending: isFinal ? unknown({ status: 0 }, 'outcome-unknown') : unsettled({ status: 0 }, kept) };
