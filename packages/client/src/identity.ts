@@ -1,3 +1,5 @@
+// oxlint-disable-next-line typescript/triple-slash-reference -- an ambient module cannot be imported.
+/// <reference path="./md5-lite.d.ts" />
 import md5 from 'js-md5/build/md5-lite.min.js';
 import { canonicalJson } from '../../core/src/canonical-json.js';
 import { canonicalQuery } from '../../core/src/canonical-url.js';

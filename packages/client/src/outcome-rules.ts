@@ -102,6 +102,7 @@ function definite(reply: Reply): Step {
 /** The ending of a send whose own reply settles nothing. */
 function unsettled(reply: Reply, kept: Kept): Ending {
   const kind = kindOf(reply);
+  if (kind === 'turned-away') return { ...unknown(reply), earlierInDoubt: true };
   if (kept.under !== 'intent') return unknown(reply);
   if (kind === 'unmarked') return unknown(reply, 'unguarded');
   return kind === 'lost' ? { ...unknown(reply), reason: 'unconfirmed' } : unknown(reply);
@@ -171,7 +172,7 @@ export function nextStep(facts: Facts): Step {
     case 'turned-away':
       return {
         change: 'turned-away',
-        ending: kept.doubts > 1 ? { ...unknown(reply), earlierInDoubt: true } : failed(reply),
+        ending: kept.doubts > 1 ? unsettled(reply, kept) : failed(reply),
       };
     case 'token-invalid':
       return provesNothingRan(reply, kept, now)
