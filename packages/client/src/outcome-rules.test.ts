@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { messageFor } from './messages.js';
 import { en } from './messages/en.js';
-import { afterReload, nextStep } from './outcome-rules.js';
+import { afterReload, needsLookUp, nextStep } from './outcome-rules.js';
 
 const refusal = (code, status) => ({ status, mark: code, code });
 const reply = fc.constantFrom(
@@ -16,13 +16,15 @@ const reply = fc.constantFrom(
   ...[0, 1e9].map((intactMs) => ({ ...refusal('token-invalid', 410), intactMs })),
 );
 const kept = { token: 't', under: 'intent', requests: [], doubts: 1, succeeded: false, since: 0, at: 0 };
-const facts = fc.record({
-  reply,
-  found: fc.option(reply, { nil: undefined }),
-  kept: fc.constantFrom(kept, { ...kept, doubts: 2 }),
-  oneBody: fc.boolean(),
-  now: fc.constantFrom(-5, 5),
-}) as fc.Arbitrary<any>;
+const facts = fc
+  .record({
+    reply,
+    found: fc.option(reply, { nil: undefined }),
+    kept: fc.constantFrom(kept, { ...kept, doubts: 2 }),
+    oneBody: fc.boolean(),
+    now: fc.constantFrom(-5, 5),
+  })
+  .map((given: any) => (needsLookUp(given.reply, given.kept) ? given : { ...given, found: undefined }));
 const isAnswer = (given) => given?.mark === 'executed' || given?.mark === 'replayed';
 const always = (check) => fc.assert(fc.property(facts, check), { numRuns: 3000 });
 
