@@ -1,5 +1,4 @@
 import axios, {
-  Axios,
   AxiosHeaders,
   type AxiosAdapter,
   type AxiosError,
@@ -13,12 +12,14 @@ import type { Reply, Transport } from '../../client/src/types.js';
 import { KEY_HEADER } from '../../core/src/headers.js';
 import { setupError } from '../../core/src/options.js';
 import { deliver, ownCopy } from './deliver.js';
-import { describeWrite, readBody, urlOf } from './describe-write.js';
+import { describeWrite, readBody } from './describe-write.js';
+import { createLocator, type Address } from './locate.js';
 import { checkDedupeOptions, checkRequestOptions, type DedupeOptions } from './options.js';
 import { replyTo } from './replies.js';
 import { OWN, tokenEndpoint } from './token-endpoint.js';
 
 type Adapters = AxiosRequestConfig['adapter'];
+type Marked = InternalAxiosRequestConfig & { [OWN]?: boolean };
 type Wrapper = AxiosAdapter & { submitOnceInner: Adapters };
 
 interface AxiosClient extends Client {
@@ -40,16 +41,17 @@ const unwrap = (adapter: Adapters): Adapters =>
 const resolveAdapter = (adapter: Adapters, config: AxiosRequestConfig): AxiosAdapter =>
   (axios.getAdapter as (adapter: Adapters, config: AxiosRequestConfig) => AxiosAdapter)(adapter, config);
 
-/** Sends a copy of `config`, so that the token never shows in `error.config` and passes for the app's own. */
-async function send(
-  inner: Adapters,
-  config: InternalAxiosRequestConfig,
-  data: unknown,
-  token?: string,
-): Promise<Reply> {
-  const headers = token ? new AxiosHeaders(config.headers).set(KEY_HEADER, `"${token}"`) : config.headers;
-  const copy = { ...config, data, headers, validateStatus: null, [OWN]: true };
-  const reply = await replyTo(() => resolveAdapter(inner, config)(copy));
+async function send(inner: Adapters, config: Marked, token?: string): Promise<Reply> {
+  // A token goes on a copy, since in `error.config` a retry would take it for the app's own key.
+  const sent = token
+    ? { ...config, headers: new AxiosHeaders(config.headers).set(KEY_HEADER, `"${token}"`) }
+    : config;
+  const { validateStatus } = config;
+  sent.validateStatus = null;
+  sent[OWN] = true;
+  const reply = await replyTo(() => resolveAdapter(inner, sent)(sent));
+  config.validateStatus = validateStatus;
+  config[OWN] = false;
   const error = reply.error as AxiosError | undefined;
   if (error?.config) error.config = config;
   if (error?.response) error.response.config = config;
@@ -58,7 +60,7 @@ async function send(
 
 function createClient(owner: Deduped): AxiosClient {
   const settings: DedupeOptions & typeof DEFAULTS = { ...DEFAULTS };
-  const bare = new Axios({});
+  const locate = createLocator();
   const discards = new WeakMap<object, () => void>();
   const core = createCore(settings, home);
   let ejected = false;
@@ -67,13 +69,13 @@ function createClient(owner: Deduped): AxiosClient {
     const { tokenUrl } = settings;
     if (!tokenUrl || ejected) return undefined;
     const { baseURL, allowAbsoluteUrls } = owner.defaults;
-    const { origin, pathname } = urlOf(bare, { baseURL, allowAbsoluteUrls, url: tokenUrl });
-    return { origin, url: origin + pathname, endpoint: tokenEndpoint(owner, tokenUrl) };
+    const { origin, path } = locate({ baseURL, allowAbsoluteUrls, url: tokenUrl });
+    return { origin, url: path, endpoint: tokenEndpoint(owner, tokenUrl) };
   }
 
-  function tokensFor(config: InternalAxiosRequestConfig, url: URL): Transport['tokens'] {
+  function tokensFor(config: InternalAxiosRequestConfig, { origin }: Address): Transport['tokens'] {
     const { tokenUrl, tokenFor } = settings;
-    if (!tokenUrl || url.origin !== home()?.origin || config.headers.has(KEY_HEADER)) return undefined;
+    if (!tokenUrl || origin !== home()?.origin || config.headers.has(KEY_HEADER)) return undefined;
     if (tokenFor && !tokenFor(config)) return undefined;
     // The trail stays on the config, so that a retry of `error.config` carries the same token.
     const trail = ((config.submitOnce ||= {}).trail ??= new Map());
@@ -83,18 +85,19 @@ function createClient(owner: Deduped): AxiosClient {
   async function handle(inner: Adapters, config: InternalAxiosRequestConfig): Promise<AxiosResponse> {
     const options = config.submitOnce;
     if (options) checkRequestOptions(options);
-    const url = urlOf(bare, config);
+    const address = locate(config);
     if (options === false) {
-      core.notice(describeWrite(config, url, undefined));
+      core.notice(describeWrite(config, address, undefined));
       return resolveAdapter(inner, config)(config);
     }
 
     const { body, data } = readBody(config);
+    config.data = data;
     const transport = {
-      send: (token?: string) => send(inner, config, data, token),
-      tokens: tokensFor(config, url),
+      send: (token?: string) => send(inner, config, token),
+      tokens: tokensFor(config, address),
     };
-    const ending = ownCopy(await core.run(describeWrite(config, url, body), transport), config);
+    const ending = ownCopy(await core.run(describeWrite(config, address, body), transport), config);
     if (ending.discard) discards.set(config, ending.discard);
     options?.report?.(ending);
     return deliver(ending, config, settings.messages);
@@ -103,7 +106,9 @@ function createClient(owner: Deduped): AxiosClient {
   function wrap(adapter: Adapters): Wrapper {
     const inner = unwrap(adapter) ?? unwrap(axios.defaults.adapter);
     const wrapper: AxiosAdapter = (config) =>
-      ejected || OWN in config || !settings.methods.some((method) => method.toLowerCase() === config.method)
+      ejected ||
+      (config as Marked)[OWN] ||
+      !settings.methods.some((method) => method.toLowerCase() === config.method)
         ? resolveAdapter(inner, config)(config)
         : handle(inner, config);
     return Object.assign(wrapper, { submitOnceInner: inner });

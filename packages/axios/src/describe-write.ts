@@ -1,22 +1,14 @@
-import type { AxiosInstance, AxiosRequestConfig, InternalAxiosRequestConfig } from 'axios';
+import type { InternalAxiosRequestConfig } from 'axios';
 import { identify } from '../../client/src/identity.js';
 import type { Body, Write } from '../../client/src/types.js';
-import { canonicalQuery } from '../../core/src/canonical-url.js';
 import { KEY_HEADER } from '../../core/src/headers.js';
+import type { Address } from './locate.js';
 
 // Other headers are left out on purpose: a trace id or a timestamp would make every click differ.
 const TELLING_HEADER = new RegExp(`^(authorization|cookie|content-range|${KEY_HEADER})$`, 'i');
 
 // By tag, because a value from another frame, or from jsdom, fails `instanceof`.
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
-
-/** The absolute URL of a request. `bare` is an instance with no defaults. */
-export function urlOf(bare: Pick<AxiosInstance, 'getUri'>, config: AxiosRequestConfig): URL {
-  const { baseURL, url = '', params, paramsSerializer, allowAbsoluteUrls } = config;
-  const uri = bare.getUri({ baseURL, url, params, paramsSerializer, allowAbsoluteUrls });
-  // Outside a browser a relative URL is for a socket path or a mock, and any one base will do.
-  return new URL(uri, globalThis.document?.baseURI ?? globalThis.location?.href ?? 'http://localhost');
-}
 
 /**
  * The body to compare, and the data to send. Data that can change is copied, since the app may fill
@@ -56,7 +48,11 @@ export function readBody({ data, headers }: InternalAxiosRequestConfig): { body?
   return { body: { text: tag + JSON.stringify(described), type: '', bytes }, data: copy };
 }
 
-export function describeWrite(config: InternalAxiosRequestConfig, url: URL, body: Body | undefined): Write {
+export function describeWrite(
+  config: InternalAxiosRequestConfig,
+  address: Address,
+  body: Body | undefined,
+): Write {
   const { method = '', headers, auth, socketPath, submitOnce } = config;
   const telling = Object.keys(headers)
     .filter((name) => TELLING_HEADER.test(name))
@@ -64,10 +60,10 @@ export function describeWrite(config: InternalAxiosRequestConfig, url: URL, body
   let identity: Promise<string> | undefined;
   const write: Write = {
     method,
-    path: url.origin + url.pathname,
-    query: url.search && canonicalQuery(url.search.slice(1)),
+    path: address.path,
+    query: address.query,
     body,
-    context: JSON.stringify([telling.sort(), auth, socketPath, url.username]),
+    context: `${telling.sort().join('\n')}\n${address.username} ${socketPath} ${auth && JSON.stringify(auth)}`,
     intent: submitOnce ? submitOnce.intent : undefined,
     repeatable: submitOnce ? submitOnce.repeatable : undefined,
     identity: () => (identity ??= identify(write)),

@@ -128,7 +128,7 @@ describe.each(ADAPTERS)('an instance on the %s adapter', (adapter) => {
     const fates = await Promise.all(
       [api, api.create(), other].map((it) => fateOf(it.post('/pay', { amount: 10 }))),
     );
-    expect(fates.sort()).toEqual(['duplicate', 'duplicate', 'sent']);
+    expect(fates.filter((fate) => fate !== 'duplicate')).toEqual(['sent']);
     expect(shop.amounts()).toEqual([10]);
   });
 

@@ -16,7 +16,7 @@ type Answer = { status: number; headers?: IncomingHttpHeaders; body?: Buffer | s
 /** Stands between client and server for one request. Giving nothing cuts the socket. */
 export type Fault = (forward: () => Promise<Answer>) => Promise<Answer | void> | Answer | void;
 
-export const loseAnswer: Fault = async (forward) => void (await forward());
+export const loseAnswer: Fault = (forward) => forward().then(() => {});
 export const neverArrive: Fault = () => {};
 export const gateway = (status: number): Answer => ({
   status,
@@ -110,7 +110,16 @@ export async function openShop(guardOptions = {}) {
 
   const writes = () => seen.filter(({ method, path }) => method !== 'GET' && path !== '/tokens');
   return {
-    ...{ url: front.url, charges, seen, faults, hooks, storage, session, wipe, tab, writes },
+    url: front.url,
+    charges,
+    seen,
+    faults,
+    hooks,
+    storage,
+    session,
+    wipe,
+    tab,
+    writes,
     amounts: () => charges.map(({ amount }) => amount),
     tokensUsed: () => new Set(writes().map(({ token }) => token)).size,
     /** The next write runs, and neither its answer nor the look-up after it tells the client so. */

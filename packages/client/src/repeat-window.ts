@@ -72,7 +72,8 @@ export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow
   async function judge(write: Write, place: string, send: () => Promise<Ending>): Promise<[Promise<Ending>]> {
     const { method, query, context, intent, body } = write;
     const comparable = body && !write.repeatable;
-    const alike = comparable && JSON.stringify([place, method, query, context, intent, wordSum(body.text)]);
+    const alike =
+      comparable && `${wordSum(body.text)} ${method} ${place}?${query}\n${context}\n\n${intent ?? ''}`;
     for (const earlier of (alike && index.get(alike)) || []) {
       if (earlier.until <= performance.now()) continue;
       // The second look at the index is for a first call that failed while its file was being read.

@@ -71,12 +71,12 @@ test.each([
   guard.unknownOutcome();
   click();
   await reaches('unknown');
-  act(() => page.pay.reset());
+  act(() => void page.pay.reset());
   expect(page.pay.status).toBe('idle');
   click();
   await reaches('unknown');
   expect([page.pay.error.code, charges]).toEqual(['outcome-unknown', ['10']]);
-  act(() => page.pay.discard());
+  act(() => void page.pay.discard());
   click();
   await reaches('succeeded');
   expect(charges).toEqual(['10', '10']);
@@ -91,7 +91,7 @@ test('discard leaves alone a newer token with which another tab has paid', async
   await reaches('unknown');
   other.client.discard('cart-1');
   await other.api.post('/pay', { amount: '10' }, { submitOnce: { intent: 'cart-1' } });
-  act(() => page.pay.discard());
+  act(() => void page.pay.discard());
   click();
   await reaches('succeeded');
   expect(charges).toHaveLength(2);
