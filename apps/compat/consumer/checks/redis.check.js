@@ -10,7 +10,7 @@ await test('a lock keeps others out, and passes to a waiter with a higher fence'
   t.after(() => Promise.all([holder.close(), other.close()]));
   const item = { name: 'item', key: [1] };
 
-  let waiting;
+  let waiting = Promise.resolve(0);
   const first = await holder.withLock(item, async ({ fence }) => {
     waiting = other.withLock(item, (held) => held.fence);
     await assert.rejects(
@@ -53,5 +53,5 @@ await test('a queue runs an id once, and can postpone and cancel', async (t) => 
   for (const id of ['twice', 'moved'])
     await eventually(async () => (await queue.status(id)).state === 'done');
   assert.deepEqual(await queue.add('twice', 'again'), { state: 'done', result: runs.indexOf('twice') + 1 });
-  assert.deepEqual(runs.toSorted(), ['moved', 'twice']);
+  assert.deepEqual([runs.length, new Set(runs)], [2, new Set(['moved', 'twice'])]);
 });
