@@ -1,19 +1,45 @@
+/** An object's keys in the order of the text, and what is written ahead of each one's value. */
+interface Shape {
+  given: string[];
+  sorted: string[];
+  labels: string[];
+}
+
 /** An array or object that is being written. */
 interface Level {
   container: Record<string | number, unknown>;
-  /** An object's keys, sorted. Absent for an array. */
-  keys: string[] | undefined;
+  /** Absent for an array. */
+  shape: Shape | undefined;
   length: number;
   next: number;
+  comma: string;
 }
 
 // Cycles are looked for only at this depth and its doublings, so ordinary data pays nothing for the check.
 const FIRST_CYCLE_CHECK = 1024;
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-\ud7ff]*$/;
+
+const quote = (text: string): string => (NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text));
 
 function plain(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if (typeof (value as { toJSON?: unknown }).toJSON === 'function') return (value as Date).toJSON();
   return value instanceof Map || value instanceof Set ? [...value] : value;
+}
+
+function scalar(value: unknown): string {
+  if (typeof value === 'string') return quote(value);
+  return typeof value === 'number' || typeof value === 'bigint'
+    ? `${value}`
+    : (JSON.stringify(value) ?? 'null');
+}
+
+/** The rows of a list mostly have the same keys, so they share the work of sorting and quoting them. */
+function shapeOf(object: object, last: Shape | undefined): Shape {
+  const given = Object.keys(object);
+  if (last?.given.length === given.length && given.every((key, i) => key === last.given[i])) return last;
+  const sorted = [...given].sort();
+  return { given, sorted, labels: sorted.map((key) => `${quote(key)}:`) };
 }
 
 /**
@@ -25,45 +51,41 @@ function plain(value: unknown): unknown {
  */
 export function canonicalJson(root: unknown): string {
   const levels: Level[] = [];
+  const lastShapes: (Shape | undefined)[] = [];
   let cycleCheckAt = FIRST_CYCLE_CHECK;
   let text = '';
-  let value = root;
 
-  for (;;) {
-    value = plain(value);
-    if (typeof value === 'object' && value !== null) {
-      const container = value as Level['container'];
-      const keys = Array.isArray(value)
-        ? undefined
-        : Object.keys(container)
-            .filter((key) => container[key] !== undefined)
-            .sort();
-      text += keys ? '{' : '[';
-      levels.push({ container, keys, length: (keys ?? (value as unknown[])).length, next: 0 });
-      if (levels.length === cycleCheckAt) {
-        if (new Set(levels.map((level) => level.container)).size < cycleCheckAt) {
-          throw new TypeError('A value that contains itself cannot be written as JSON.');
-        }
-        cycleCheckAt *= 2;
-      }
-    } else if (typeof value === 'number' || typeof value === 'bigint') {
-      text += value;
-    } else {
-      text += JSON.stringify(value) ?? 'null';
+  function write(before: string, given: unknown): void {
+    const value = plain(given);
+    if (typeof value !== 'object' || value === null) {
+      text += before + scalar(value);
+      return;
     }
-
-    let level = levels.at(-1);
-    while (level && level.next === level.length) {
-      text += level.keys ? '}' : ']';
-      levels.pop();
-      level = levels.at(-1);
+    const depth = levels.length;
+    const shape = (lastShapes[depth] = Array.isArray(value) ? undefined : shapeOf(value, lastShapes[depth]));
+    const { length } = shape?.sorted ?? (value as unknown[]);
+    levels.push({ container: value as Level['container'], shape, length, next: 0, comma: '' });
+    text += before + (shape ? '{' : '[');
+    if (depth < cycleCheckAt) return;
+    if (new Set(levels.map((level) => level.container)).size <= depth) {
+      throw new TypeError('A value that contains itself cannot be written as JSON.');
     }
-    if (!level) return text;
-
-    if (level.next > 0) text += ',';
-    const key = level.keys?.[level.next];
-    if (key !== undefined) text += JSON.stringify(key) + ':';
-    value = level.container[key ?? level.next];
-    level.next += 1;
+    cycleCheckAt *= 2;
   }
+
+  write('', root);
+  for (let level = levels.at(-1); level; level = levels.at(-1)) {
+    const { container, shape, comma } = level;
+    const at = level.next++;
+    if (at === level.length) {
+      text += shape ? '}' : ']';
+      levels.pop();
+      continue;
+    }
+    const value = container[shape ? shape.sorted[at]! : at];
+    if (shape && value === undefined) continue;
+    level.comma = ',';
+    write(shape ? comma + shape.labels[at]! : comma, value);
+  }
+  return text;
 }
