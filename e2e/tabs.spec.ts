@@ -108,3 +108,28 @@ test('unmounting in mid-flight under StrictMode, after hydration, runs once and 
   await expectBooks({ runs: 1, paid: [10] });
   expect(warnings).toEqual([]);
 });
+
+test('two tabs that submit in the same millisecond share one token', async ({
+  page,
+  context,
+  expectBooks,
+}) => {
+  const pages = [page, await context.newPage()];
+  const intents = ['pay:1', 'pay:2', 'pay:3', 'pay:4'];
+  for (const intent of intents) {
+    const tabs = await Promise.all(
+      pages.map(async (tab) => {
+        const [checkout] = await Promise.all([openWorkbench(tab, { intent }), tab.waitForResponse(/tokens/)]);
+        return checkout;
+      }),
+    );
+    const clickAt = (button: HTMLElement, at: number) => {
+      while (Date.now() < at);
+      button.click();
+    };
+    const at = Date.now() + 300;
+    await Promise.all(tabs.map(({ button }) => button.evaluate(clickAt, at)));
+    for (const tab of tabs) await tab.showsPaid(10);
+  }
+  await expectBooks({ runs: intents.length, paid: intents.map(() => 10) });
+});

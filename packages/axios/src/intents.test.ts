@@ -17,6 +17,15 @@ describe.each(ADAPTERS)('an intent on the %s adapter', (adapter) => {
     expect(shop.amounts()).toEqual([10]);
   });
 
+  test('that is paid is not called unknown when a later click gets no answer', async () => {
+    const { shop, pay } = await open();
+    await pay({ amount: 10 });
+    shop.leaveInDoubt();
+    const report = vi.fn();
+    await failureOf(shop.tab(adapter).pay({ amount: 10 }, { submitOnce: { intent: 'cart-1', report } }));
+    expect(report.mock.calls).toMatchObject([[{ outcome: 'failed', reason: 'result-not-kept' }]]);
+  });
+
   test('runs an edited body if the first never arrived, and then refuses the first', async () => {
     const { shop, pay } = await open();
     let late;
@@ -72,7 +81,9 @@ describe.each(ADAPTERS)('an intent on the %s adapter', (adapter) => {
       shop.storage.items.set(key, own);
       setTimeout(() => shop.storage.items.set(key, othersWrite));
     });
-    await shop.tab(adapter).pay({ amount: 10 });
+    const other = shop.tab(adapter);
+    await other.client.prefetch();
+    await other.pay({ amount: 10 });
     expect(shop.amounts()).toEqual([10]);
   });
 

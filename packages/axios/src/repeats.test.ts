@@ -133,6 +133,18 @@ describe.each(ADAPTERS)('repeats on the %s adapter', (adapter) => {
     expect(await fateOf(api.post('/a', {}))).toBe('sent');
   });
 
+  test('are not seen in signing in, out, in and out again', async () => {
+    const { api } = await open();
+    let user;
+    dedupe(api, { subject: () => user });
+    const fates: string[] = [];
+    for (const next of ['ann', undefined, 'ann', undefined]) {
+      fates.push(await fateOf(api.post(next ? '/login' : '/logout')));
+      user = next;
+    }
+    expect(fates).toEqual(['sent', 'sent', 'sent', 'sent']);
+  });
+
   test('are sent again once the client is ejected, also by instances made from it', async () => {
     const { api, client, shop } = await open();
     const child = api.create();

@@ -81,7 +81,14 @@ export function createCore(settings: Settings, home: () => Home | undefined): Co
     // A late token for the last subject goes into that subject's pool, which nobody reads again.
     if (current?.scope !== scope) current = { scope, pool: createTokenPool(now) };
     const isCurrent = (): boolean => owner !== '' && owner === subject();
-    return { ...place, pool: current.pool, tokens: keptTokens(storage, scope, now), isCurrent, now };
+    return {
+      ...place,
+      pool: current.pool,
+      tokens: keptTokens(storage, scope, now),
+      isCurrent,
+      isShared: storage.isShared,
+      now,
+    };
   }
 
   async function send(write: Write, transport: Transport, session: Session | undefined): Promise<Ending> {

@@ -6,6 +6,7 @@ export type TokenStorage = Pick<Storage, 'getItem' | 'setItem' | 'removeItem' | 
 export interface KeptStorage {
   read: (key: string) => Kept[];
   write: (key: string, entries: Kept[]) => void;
+  isShared: () => boolean;
 }
 
 const MOST_ENTRIES = 5000;
@@ -69,6 +70,7 @@ export function createKeptStorage(
 
   return {
     read,
+    isShared: () => attempt(() => true) ?? false,
     write(key, entries) {
       if (--writesUntilSweep < 0) sweep();
       put(key, entries);

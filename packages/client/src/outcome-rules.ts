@@ -102,6 +102,8 @@ function definite(reply: Reply): Step {
 /** The ending of a send whose own reply settles nothing. */
 function unsettled(reply: Reply, kept: Kept): Ending {
   const kind = kindOf(reply);
+  // "Unknown" would invite a person to start over on something that is known to have gone through.
+  if (kept.succeeded && kind !== 'unmarked') return { outcome: 'failed', reply, reason: 'result-not-kept' };
   if (kind === 'turned-away') return { ...unknown(reply), earlierInDoubt: true };
   if (kept.under !== 'intent') return unknown(reply);
   if (kind === 'unmarked') return unknown(reply, 'unguarded');

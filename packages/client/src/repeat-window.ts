@@ -28,6 +28,7 @@ export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow
   let sweeper: ReturnType<typeof setTimeout> | undefined;
   // Comparing files takes time, and writes must still be judged in the order of their calls.
   let turn: Promise<unknown> = Promise.resolve();
+  let lastSubject = '';
 
   function remove(entry: Entry): void {
     finished.delete(entry);
@@ -97,6 +98,9 @@ export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow
 
   return {
     admit(write, subject, send) {
+      // Signing in again just after signing out is no repeat.
+      if (subject !== lastSubject) finished.forEach(remove);
+      lastSubject = subject;
       const judged = turn.then(() => judge(write, placeOf(write, subject), send));
       turn = judged.then(
         () => {},

@@ -1,16 +1,14 @@
-import { pause } from '../../core/src/pause.js';
 import { overwrites } from './identity.js';
 import type { Kept } from './kept-format.js';
 import type { KeptTokens, Slot } from './kept-tokens.js';
 import { lookUp } from './look-up.js';
 import { needsLookUp, nextStep, withoutToken } from './outcome-rules.js';
+import { awaitTurn } from './tab-turns.js';
 import type { TokenPool } from './token-pool.js';
 import type { ClientEvent, Ending, Endpoint, Transport, Write } from './types.js';
 
 const MOST_REPLACEMENTS = 2;
 const MOST_REQUESTS_REMEMBERED = 5;
-// A write to localStorage takes a few milliseconds to reach a tab in another process.
-const TABS_AGREE_MS = 50;
 
 /** What belongs to the subject who made a call, even if another signs in before it ends. */
 export interface Session {
@@ -18,6 +16,8 @@ export interface Session {
   tokens: KeptTokens;
   /** False while nobody is signed in, and once someone else is. */
   isCurrent: () => boolean;
+  /** Whether other tabs can see the kept tokens. */
+  isShared: () => boolean;
   now: () => number;
 }
 
@@ -33,23 +33,24 @@ const sentWith = (kept: Kept, identity: string): Kept => ({
 async function beginSend(write: Write, slot: Slot, session: Session, endpoint: Endpoint): Promise<Kept> {
   const identity = await write.identity();
   const under = write.intent ? 'intent' : overwrites(write) ? 'overwrite' : 'identity';
+  let fresh: string | undefined;
+  let needsTurn = session.isShared();
 
-  for (let fetched = false; ; fetched = true) {
+  for (;;) {
     if (!session.isCurrent()) throw new Error('subject() gave nothing, or changed during the request.');
     // Nothing is awaited between this read and the save, so a token that another tab has kept is seen.
     const earlier = slot.read();
-    const token = earlier?.token ?? session.pool.take();
+    const token = earlier?.token ?? (fresh ??= session.pool.take());
     if (token) {
       const since = session.now();
       const kept = earlier ?? { token, under, requests: [], doubts: 0, succeeded: false, since, at: since };
-      if (earlier || !fetched || !write.intent) {
+      if (earlier || !write.intent || !needsTurn) {
         const sent = sentWith(kept, identity);
         slot.save(sent);
         return sent;
       }
-      // Two tabs that waited on a stalled network wake together. Both write, then both use the last write.
-      slot.save(kept);
-      await pause(TABS_AGREE_MS);
+      needsTurn = false;
+      await awaitTurn(write.intent, () => slot.save(kept));
     } else if (!(await endpoint.unlessAbandoned(session.pool.fill(endpoint).then(() => true)))) {
       throw new Error('tokenUrl gave no answer in time.');
     }

@@ -7,7 +7,7 @@ export default function App(): ReactNode {
   const [account, setAccount] = useState<Account>();
   useEffect(() => void loadAccount().then(setAccount), []);
 
-  // Logging in, out and in again within 5 s is no mistake, so these requests opt out.
+  // These requests need no token, and a password has no place in a stored hash: they opt out.
   async function changeSession(url: string, body?: object) {
     await api.post(url, body, { submitOnce: false });
     setAccount(await loadAccount());
