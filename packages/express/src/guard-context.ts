@@ -7,6 +7,7 @@ import { SUBMISSION_RULES, type SubmissionOptions } from '../../server/src/setti
 import { sha256 } from '../../server/src/sha256.js';
 import { createSubmissions, type Submissions } from '../../server/src/submissions.js';
 
+/** The options of `createGuard`. */
 export interface GuardOptions extends SubmissionOptions {
   /** Who is asking: a user's or a session's id. A token works only for the subject it was issued to. */
   subject: (req: Request) => Name | Promise<Name>;
