@@ -3,10 +3,9 @@ import { freePort } from './ports.js';
 import { quiet, startRedis, type RedisServer } from './redis-server.js';
 import { until } from './until.js';
 
-/** JSON that another process can turn into a client with `connectTo`. */
 export type Address = { cluster?: { host: string; port: number }[]; options?: object };
 
-export function connectTo({ cluster, options }: Address, more: object = {}): Redis | Cluster {
+function connectTo({ cluster, options }: Address, more: object = {}): Redis | Cluster {
   return quiet(cluster ? new Cluster(cluster, { ...options, ...more }) : new Redis({ ...options, ...more }));
 }
 

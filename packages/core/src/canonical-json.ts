@@ -19,7 +19,9 @@ interface Level {
 const FIRST_CYCLE_CHECK = 1024;
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-\ud7ff]*$/;
 
-const quote = (text: string): string => (NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text));
+/** `JSON.stringify` for a string, and quicker for most. */
+export const quote = (text: string): string =>
+  NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
 
 function plain(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;

@@ -25,6 +25,8 @@ export const having = (method: string, expected: string): Rule => [
   (value) => typeof (value as Record<string, unknown> | null | undefined)?.[method] === 'function',
 ];
 
+export const aRedisClient: Rule = having('defineCommand', 'an ioredis client (Redis or Cluster)');
+
 export const optional = ([expected, accepts]: Rule): Rule => [
   expected,
   (value) => value === undefined || accepts(value),

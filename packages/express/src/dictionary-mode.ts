@@ -1,10 +1,17 @@
+import type { Request, Response } from 'express';
+
 /**
- * Express swaps the prototype of every response, after which V8 builds a new hidden class for each
- * property added to it, on every request. Deleting a property that is not the newest turns the object
- * into a hash table, where adding is cheap. Only speed depends on this: see docs/performance.md.
+ * Express swaps the prototypes of every request and response. From then on V8 gives each of them a hidden
+ * class of its own, so every property that is read or added misses its caches. Deleting an older property
+ * turns an object into a hash table, which has no such cost, for the guard or for the code after it.
+ * Both objects keep all their values. Only speed depends on this: see docs/performance.md.
  */
-export function toDictionaryMode(res: { sendDate: boolean }): void {
+export function toDictionaryMode(req: Partial<Request>, res: Partial<Response>): void {
+  const { httpVersionMinor } = req;
+  delete req.httpVersionMinor;
+  req.httpVersionMinor = httpVersionMinor;
+
   const { sendDate } = res;
-  delete (res as { sendDate?: boolean }).sendDate;
+  delete res.sendDate;
   res.sendDate = sendDate;
 }

@@ -57,7 +57,7 @@ test('each request gives one event, which holds no token', async () => {
     { type: 'replayed', id, status: 201 },
     { type: 'looked-up', id, found: 'replayed' },
     { type: 'refused', id, code: 'token-reused' },
-    { type: 'unknown', error },
+    { type: 'outcome-unknown', error },
   ]);
   expect(JSON.stringify(events)).not.toContain(paid.slice(1));
 });
@@ -100,4 +100,19 @@ test('close gives up on a handler that hangs, and aborts its signal', async () =
   const [req]: any = await until(() => runs.mock.calls[0]);
   await guard.close();
   expect(submissionOf(req).signal.aborted).toBe(true);
+});
+
+test('a run that never ends is let go after maxRunMs, so close does not wait for it', async () => {
+  const options = {
+    store: memoryStore(),
+    leaseMs: 30,
+    maxRunMs: 30,
+    storeTimeoutMs: 600_000,
+    handler: () => {},
+  };
+  const { guard, token, submit, reaches } = await guardedApp(options);
+  const key = await token();
+  submit(key).catch(() => {});
+  await reaches(key, 'outcome-unknown');
+  await expect(guard.close()).resolves.toBeUndefined();
 });

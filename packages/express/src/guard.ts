@@ -1,11 +1,12 @@
 import type { Request, RequestHandler, Response } from 'express';
 import { submitOnceError } from '../../core/src/errors.js';
 import { setupError } from '../../core/src/options.js';
-import { createContext, type GuardOptions } from './guard-options.js';
+import { createContext, type GuardOptions } from './guard-context.js';
 import { protect, type ProtectOptions } from './protect.js';
 import type { Handler } from './run-to-end.js';
 import { tokens, type TokensOptions } from './tokens.js';
 
+/** What {@link createGuard} returns. */
 export interface Guard {
   /** The token endpoint: `POST` issues tokens, `GET` looks one up. Mount it with `app.use`. */
   tokens(options?: TokensOptions): RequestHandler;

@@ -4,7 +4,7 @@ import createError from 'http-errors';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { submissionOf } from 'submit-once/express';
+import { ifMatch, submissionOf } from 'submit-once/express';
 import { expect, test, vi } from 'vitest';
 import { gate, until } from '../../../test/support/until.js';
 import { guardedApp, onEachStore, receipt } from '../test/guarded-app.js';
@@ -18,6 +18,8 @@ onEachStore((newStore) => {
     ['throws an error that becomes a 404', 404, () => Promise.reject(notFound())],
     ['throws nothing at all', 500, () => Promise.reject()],
     ['calls next with an error, later', 404, (req, res, next) => void setImmediate(() => next(notFound()))],
+    ['sends a file that is missing', 404, (req, res) => res.download('missing.pdf')],
+    ['has no format that the client accepts', 406, (req, res) => res.format({})],
     ['passes on to a 404', 404, (req, res, next) => next()],
   ] as const)('a handler that %s leaves the outcome unknown', async ([, status, handler]) => {
     const { token, submit, runs } = await guardedApp({ store: newStore(), handler });
@@ -77,6 +79,27 @@ onEachStore((newStore) => {
     expect(await submit(key, { amount: 0 })).toMatchObject({ status: 404, mark: 'unspent' });
     expect(await submit(key, { amount: 10 })).toMatchObject({ status: 201, mark: 'executed' });
     expect(new Set(runs.mock.calls.map(([req]: any) => submissionOf(req).id)).size).toBe(1);
+  });
+
+  test('a refusal by a later middleware does not make the token valid again', async () => {
+    const { app, token, submit, runs } = await guardedApp({
+      store: newStore(),
+      handler: (req, res, next) => next(),
+    });
+    app.post('/pay', ifMatch(receipt));
+    const key = await token();
+    expect(await submit(key)).toMatchObject({ status: 428, mark: 'outcome-unknown' });
+    await submit(key);
+    expect(runs).toHaveBeenCalledOnce();
+  });
+
+  test('the guard settles when its run has ended, so that a wrapper can wait for it', async () => {
+    const { app, guard, token, submit } = await guardedApp({ store: newStore() });
+    const order: string[] = [];
+    const guarded = guard.protect(async (req, res) => (res.end(), await sleep(20), order.push('handler')));
+    app.post('/wrapped', express.json(), async (...args) => (await guarded(...args), order.push('wrapper')));
+    await submit(await token(), {}, { path: '/wrapped' });
+    await expect.poll(() => order).toEqual(['handler', 'wrapper']);
   });
 
   test('nothingHappened cannot take back an answer that said "executed"', async () => {

@@ -51,6 +51,8 @@ export class GuardedRun implements Submission, Author {
 
   readonly nothingHappened = (): void => {
     const { status } = this.recording;
+    // What follows `next()` cannot speak for the handler, which may have had its effect.
+    if (this.passedOn) return;
     // A client that was told "executed" has moved on to a new token, so this one must stay spent.
     if (status === undefined || this.ending(status) !== 'executed') this.saidNothingHappened = true;
   };
@@ -58,8 +60,15 @@ export class GuardedRun implements Submission, Author {
   async start(next: NextFunction): Promise<void> {
     const { run, req, res, recording } = this;
     const handler = run.isRecovering ? this.recoverOrRerun.bind(this) : this.route.handler;
+    // `res.sendFile`, `download`, `render` and `format` report their failures here, and none is a refusal.
+    const routerNext = req.next;
+    req.next = (error?: unknown) => {
+      this.noteNext(error, false);
+      routerNext?.(error);
+    };
     const isWhole = await runToEnd(handler, req, res, (error?: unknown) => {
-      this.noteNext(error);
+      // An error from `recover` leaves the doubt as it was.
+      this.noteNext(error, !run.isRecovering);
       next(error);
     });
     if (!isWhole) this.failed = true;
@@ -92,14 +101,14 @@ export class GuardedRun implements Submission, Author {
     });
   }
 
-  private noteNext(error: unknown): void {
+  private noteNext(error: unknown, mayRefuse: boolean): void {
     if (this.recording.hasEnded) return;
     if (!error || error === 'route' || error === 'router') {
       this.passedOn = true;
       return;
     }
     this.error = error;
-    if (this.recording.status !== undefined || !this.route.isRefusal(error)) this.failed = true;
+    if (!mayRefuse || this.recording.status !== undefined || !this.route.isRefusal(error)) this.failed = true;
   }
 
   private async recoverOrRerun(req: Request, res: Response, next: NextFunction): Promise<unknown> {

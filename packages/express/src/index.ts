@@ -1,5 +1,5 @@
 export type { GuardEvent } from '../../server/src/events.js';
-export type { GuardOptions } from './guard-options.js';
+export type { GuardOptions } from './guard-context.js';
 export { createGuard, type Guard } from './guard.js';
 export type { ProtectOptions } from './protect.js';
 export { submissionOf } from './submission-of.js';

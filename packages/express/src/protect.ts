@@ -8,13 +8,14 @@ import { parseKey } from '../../server/src/parse-key.js';
 import { parseName, type Name } from '../../server/src/parse-name.js';
 import type { Arrival } from '../../server/src/submissions.js';
 import { toDictionaryMode } from './dictionary-mode.js';
-import type { GuardContext } from './guard-options.js';
+import type { GuardContext } from './guard-context.js';
 import { GuardedRun, type Route } from './guarded-run.js';
 import { canonicalBody, canonicalRequestBody, hasBody, keyField } from './request-body.js';
 import type { Handler } from './run-to-end.js';
 import { sendAnswer } from './send-answer.js';
 import { findSubmission } from './submission-of.js';
 
+/** The options of one guarded route. */
 export interface ProtectOptions<Req = Request, Res = Response> {
   /**
    * Runs when a retry meets an unknown outcome. It looks `submissionOf(req).id` up in the app's own
@@ -65,12 +66,12 @@ export function protect(context: GuardContext, options: ProtectOptions, handler:
   }
 
   async function serve(req: Request, res: Response, next: NextFunction): Promise<void> {
+    toDictionaryMode(req, res);
     if (findSubmission(res)) {
       throw setupError(
         'This request passed guard.protect twice. Wrap only the handler that does the work, once.',
       );
     }
-    toDictionaryMode(res);
     const arrival = await describe(req);
     const admission = 'type' in arrival ? arrival : await submissions.admit(arrival);
 
@@ -87,6 +88,7 @@ export function protect(context: GuardContext, options: ProtectOptions, handler:
   }
 
   return function guarded(req, res, next) {
-    serve(req, res, next).catch(next);
+    // Returned, so that a lock around the guard lasts as long as the run.
+    return serve(req, res, next).catch(next);
   };
 }

@@ -1,4 +1,5 @@
 import express from 'express';
+import createError from 'http-errors';
 import { submissionOf } from 'submit-once/express';
 import { expect, test, vi } from 'vitest';
 import { guardedApp, onEachStore } from '../test/guarded-app.js';
@@ -64,6 +65,7 @@ onEachStore((newStore) => {
 
   const UNSURE = {
     throws: () => Promise.reject(new Error('The database is away')),
+    'throws what would be a refusal in a handler': () => Promise.reject(createError(404)),
     'answers 503': (req, res) => res.sendStatus(503),
     'says that nothing happened': (req, res) => (submissionOf(req).nothingHappened(), res.sendStatus(409)),
     'neither answers nor reruns': () => {},

@@ -100,7 +100,7 @@ test.for(['issue', 'claim', 'release', 'renew', 'abandon', 'read', 'takeOver', '
       leaseMs: 1500,
       route: { recover },
     });
-    const lost = proxy.loseReplyTo(new RegExp(`\r\n${step}\r\n`));
+    const lost = proxy.loseReplyTo(new RegExp(`"${step}"`));
     runs.mockImplementationOnce(
       (req: any, res: any) => (submissionOf(req).nothingHappened(), res.sendStatus(422)),
     );
@@ -119,10 +119,19 @@ test.for(['issue', 'claim', 'release', 'renew', 'abandon', 'read', 'takeOver', '
   },
 );
 
+test('a script cache that is flushed during a run goes unnoticed', async () => {
+  const shop = await shopOnRedis({
+    handler: async (req, res) => (await shop.redis.admin.script('FLUSH'), receipt(req, res)),
+  });
+  const key = await shop.token();
+  const paid = await shop.submit(key);
+  expect(await shop.submit(key)).toMatchObject({ mark: 'replayed', text: paid.text });
+});
+
 test('a claim that is sent twice still gives a next token that works', async () => {
   const { proxy, token, submit } = await shopOnRedis();
   const key = await token();
-  const [first] = await Promise.all([submit(key), proxy.loseReplyTo(/\r\nclaim\r\n/)]);
+  const [first] = await Promise.all([submit(key), proxy.loseReplyTo(/"claim"/)]);
   expect((await submit(first.headers.get('Idempotency-Next-Key'))).mark).toBe('executed');
 });
 

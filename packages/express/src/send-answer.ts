@@ -1,15 +1,13 @@
 import type { Response } from 'express';
-import { EXPOSED_HEADERS } from '../../server/src/answers.js';
+import { EXPOSE_HEADER, EXPOSED_HEADERS } from '../../server/src/answers.js';
 import type { Answer } from '../../server/src/store.js';
-
-const EXPOSE = 'Access-Control-Expose-Headers';
 
 /** Lets a page on another origin read the guard's headers, beside those that the app exposes. */
 export function exposeHeaders(res: Response): void {
-  const exposed = res.getHeader(EXPOSE);
-  if (exposed === undefined) res.setHeader(EXPOSE, EXPOSED_HEADERS);
+  const exposed = res.getHeader(EXPOSE_HEADER);
+  if (exposed === undefined) res.setHeader(EXPOSE_HEADER, EXPOSED_HEADERS);
   else if (!String(exposed).includes(EXPOSED_HEADERS))
-    res.setHeader(EXPOSE, `${String(exposed)},${EXPOSED_HEADERS}`);
+    res.setHeader(EXPOSE_HEADER, `${String(exposed)},${EXPOSED_HEADERS}`);
 }
 
 /** Does nothing if a timeout middleware has answered in the meantime. */

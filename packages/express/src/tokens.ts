@@ -1,15 +1,16 @@
 import type { Request, RequestHandler } from 'express';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { checkOptions, optional, wholeNumber } from '../../core/src/options.js';
-import { answerFor } from '../../server/src/answers.js';
+import { answerFor, retryAfter } from '../../server/src/answers.js';
 import { refusal } from '../../server/src/decide.js';
 import type { Answer } from '../../server/src/store.js';
 import { answerIssue, answerLookUp } from '../../server/src/token-endpoint.js';
 import { addressOf } from './address.js';
 import { toDictionaryMode } from './dictionary-mode.js';
-import type { GuardContext } from './guard-options.js';
+import type { GuardContext } from './guard-context.js';
 import { sendAnswer } from './send-answer.js';
 
+/** The options of `guard.tokens`. */
 export interface TokensOptions {
   /** Token requests a minute, per subject and address, in each process. Look-ups get as many. Default 300. */
   perMinute?: number;
@@ -32,7 +33,7 @@ export function tokens(
       await limiter.consume(JSON.stringify([req.method, addressOf(req), subject]));
     } catch (over) {
       const limited = answerFor(refusal('rate-limited'), caller);
-      limited.headers['Retry-After'] = String(Math.ceil((over as RateLimiterRes).msBeforeNext / 1000) || 1);
+      Object.assign(limited.headers, retryAfter((over as RateLimiterRes).msBeforeNext));
       return limited;
     }
 
@@ -44,7 +45,7 @@ export function tokens(
   return function tokenEndpoint(req, res, next) {
     const isOwnPath = req.path === '/' || req.route !== undefined;
     if (!isOwnPath || (req.method !== 'POST' && req.method !== 'GET')) return next();
-    toDictionaryMode(res);
+    toDictionaryMode(req, res);
     answer(req)
       .then((given) => sendAnswer(res, given))
       .catch(next);

@@ -1,27 +1,35 @@
 import type { Cluster, Redis } from 'ioredis';
 import { createHash } from 'node:crypto';
-import { having, type Rule } from '../../core/src/options.js';
 
 export type RedisClient = Redis | Cluster;
-export type Argument = string | number | Buffer;
 /** What a step returns. Lua strings arrive as Buffers, and `false` as null. */
 export type Reply = Buffer | number | null | Reply[];
 
-export const aRedisClient: Rule = having('defineCommand', 'an ioredis client (Redis or Cluster)');
+/** A step that says yes or no returns 1 for yes. */
+export const isYes = (reply: Reply | undefined): boolean => reply === 1;
 
 /** One atomic operation. Its Lua is a function body that sees its keys and arguments by name. */
 export interface Step {
   keys: readonly string[];
   args: readonly string[];
+  /** The name of one more argument, which may hold any bytes. */
+  bytes?: string;
   lua: string;
 }
 
 /** Runs a step. In a Cluster, all its keys must carry the hash tag `tag`. */
-export type CallStep<Name> = (name: Name, tag: string, keys: string[], args: Argument[]) => Promise<Reply>;
+export type CallStep<Name> = (
+  name: Name,
+  tag: string,
+  keys: string[],
+  args: string[],
+  bytes?: Buffer,
+) => Promise<Reply>;
 
 interface Batch {
   keys: string[];
-  args: Argument[];
+  args: string[];
+  bytes: Buffer[];
   callers: { resolve: (reply: Reply) => void; reject: (error: unknown) => void }[];
 }
 
@@ -37,25 +45,39 @@ local function nowMicros()
 end
 local function now() return math.floor(nowMicros() / 1000) end`;
 
-/** ARGV holds each step's name, then its arguments; KEYS holds their keys in the same order. */
+/**
+ * ARGV[1] is a JSON list of each step's name and arguments, because ioredis and Redis both pay for every
+ * separate argument. The rest of ARGV holds the steps' bytes, and KEYS their keys, in the same order.
+ */
 function assemble(helpers: string, steps: Record<string, Step>): string {
-  const branches = Object.entries(steps).map(([name, { keys, args, lua }]) => {
-    const values = [...keys.map((_, i) => `KEYS[k + ${i}]`), ...args.map((_, i) => `ARGV[a + ${i + 1}]`)];
-    return `if name == '${name}' then
-      reply = (function(${[...keys, ...args].join(', ')}) ${lua} \nend)(${values.join(', ')})
-      k, a = k + ${keys.length}, a + ${args.length + 1}`;
+  const definitions = Object.entries(steps).map(([name, { keys, args, bytes, lua }]) => {
+    const names = [...keys, ...args, ...(bytes ? [bytes] : [])];
+    const values = [
+      ...keys.map((_, i) => `KEYS[k + ${i}]`),
+      ...args.map((_, i) => `args[a + ${i + 1}]`),
+      'ARGV[b]',
+    ];
+    return `function steps.${name}()
+      local ${names.join(', ')} = ${values.slice(0, names.length).join(', ')}
+      k, a, b = k + ${keys.length}, a + ${args.length + 1}, b + ${bytes ? 1 : 0}
+      ${lua}
+    end`;
   });
-  return `${CLOCK}
+  return `local redis, string, KEYS, ARGV = redis, string, KEYS, ARGV
+    ${CLOCK}
     ${helpers}
-    local replies, k, a = {}, 1, 1
-    while a <= #ARGV do
-      local name, reply = ARGV[a], nil
-      ${branches.join('\nelse')}
-      else error('no such step: ' .. name) end
+    local args, steps, replies, k, a, b = cjson.decode(ARGV[1]), {}, {}, 1, 1, 2
+    ${definitions.join('\n')}
+    while args[a] do
+      local reply = steps[args[a]]()
       replies[#replies + 1] = reply or false
     end
     return replies`;
 }
+
+/** Lua's strings are Buffers here, so a string is a number under ioredis's `stringNumbers` option. */
+const toReply = (raw: Reply | string): Reply =>
+  typeof raw === 'string' ? Number(raw) : Array.isArray(raw) ? raw.map(toReply) : raw;
 
 /**
  * Gathers the steps of one event-loop turn into one script call (one per hash tag in a Cluster), in the
@@ -74,30 +96,34 @@ export function scriptCalls<Name extends string>(
   const lua = assemble(helpers, steps);
   const command = `submitOnce${createHash('sha1').update(lua).digest('hex')}`;
   redis.defineCommand(command, { lua });
-  type Script = (keyCount: number, keys: string[], args: Argument[]) => Promise<Reply[]>;
+  // The steps are gathered already, and a Cluster's auto-pipelining would route a call by its key count.
+  const ignored = redis.options.autoPipeliningIgnoredCommands ?? [];
+  redis.options.autoPipeliningIgnoredCommands = [...new Set([...ignored, command, `${command}Buffer`])];
+  type Script = (keyCount: number, keys: string[], args: string, bytes: Buffer[]) => Promise<Reply[]>;
   const script = (redis as unknown as Record<string, Script>)[`${command}Buffer`]!.bind(redis);
   const batches = new Map<string, Batch>();
 
   function send(group: string, batch: Batch): void {
     if (batches.get(group) !== batch) return;
     batches.delete(group);
-    script(batch.keys.length, batch.keys, batch.args).then(
-      (replies) => batch.callers.forEach((caller, i) => caller.resolve(replies[i] ?? null)),
+    script(batch.keys.length, batch.keys, JSON.stringify(batch.args), batch.bytes).then(
+      (replies) => batch.callers.forEach((caller, i) => caller.resolve(toReply(replies[i] ?? null))),
       (error: unknown) => batch.callers.forEach((caller) => caller.reject(error)),
     );
   }
 
-  return (name, tag, keys, args) =>
+  return (name, tag, keys, args, bytes) =>
     new Promise((resolve, reject) => {
       const group = redis.isCluster ? tag : '';
       let batch = batches.get(group);
       if (!batch) {
-        batch = { keys: [], args: [], callers: [] };
+        batch = { keys: [], args: [], bytes: [], callers: [] };
         batches.set(group, batch);
         setImmediate(send, group, batch);
       }
       batch.keys.push(...keys);
       batch.args.push(name, ...args);
+      if (bytes) batch.bytes.push(bytes);
       if (batch.callers.push({ resolve, reject }) === stepsPerCall) send(group, batch);
     });
 }

@@ -11,6 +11,8 @@ import type { Report } from './events.js';
 import { REFUSALS } from './refusal-texts.js';
 import type { Answer, AnswerHeaders } from './store.js';
 
+export const EXPOSE_HEADER = 'Access-Control-Expose-Headers';
+
 /** What a page on another origin must be allowed to read. */
 export const EXPOSED_HEADERS: string = [
   STATUS_HEADER,
@@ -38,6 +40,11 @@ const NEVER_REPLAYED = new Set(
 export const isReplayedHeader = (lowerCaseName: string): boolean => !NEVER_REPLAYED.has(lowerCaseName);
 
 const WORTH_RETRYING = new Set<RefusalCode>(['in-progress', 'locked', 'rate-limited', 'store-unavailable']);
+
+/** The header that tells a client to wait this long, in whole seconds. */
+export const retryAfter = (ms: number): AnswerHeaders => ({
+  'Retry-After': String(Math.max(1, Math.ceil(ms / 1000))),
+});
 
 export const NO_STORE: AnswerHeaders = { 'cache-control': 'no-store' };
 
@@ -76,7 +83,7 @@ export function refusalAnswer(
     ...NO_STORE,
     'content-type': isPage ? 'text/html; charset=utf-8' : 'application/problem+json; charset=utf-8',
     [STATUS_HEADER]: code,
-    ...(WORTH_RETRYING.has(code) && { 'Retry-After': '1' }),
+    ...(WORTH_RETRYING.has(code) && retryAfter(1000)),
     ...extras?.headers,
   };
   return { status, headers, body: encodeText(text) };

@@ -70,7 +70,7 @@ export function decideSubmit(
 }
 
 /** Whether a status says for certain what was done. */
-export const isDefinite = (status: number): boolean => status < 500 && status !== 408;
+const isDefinite = (status: number): boolean => status < 500 && status !== 408;
 
 /** What is known of a run when its answer begins, and again when it ends. */
 export interface RunFacts {

@@ -16,7 +16,7 @@ export type GuardEvent =
   /** The handler called `nothingHappened()`. */
   | { type: 'unspent'; id: string; durationMs: number }
   /** The run ended without a definite answer. `error` is what it threw, if anything. */
-  | { type: 'unknown'; id: string; durationMs: number; error?: unknown }
+  | { type: 'outcome-unknown'; id: string; durationMs: number; error?: unknown }
   | { type: 'replayed'; id: string; status: number }
   /** `error` says why the store was unavailable. */
   | { type: 'refused'; code: RefusalCode; id?: string; error?: unknown }

@@ -1,4 +1,5 @@
 import { nanoid } from 'nanoid';
+import { quote } from '../../core/src/canonical-json.js';
 import { FINGERPRINT_LENGTH } from './store.js';
 
 /** A hash in base64url, of more than {@link FINGERPRINT_LENGTH} characters. */
@@ -13,7 +14,7 @@ export type Key =
 const TOKEN = /^[\w-]{23}$/;
 
 /** One character that picks the shard, then 132 random bits. */
-export const newToken = (shard: string = nanoid(1)): string => shard + nanoid(22);
+export const newToken = (shard?: string): string => (shard ? shard + nanoid(22) : nanoid(23));
 
 /**
  * A submission's id binds its key to its subject, and gives away neither. A token's id keeps the token's
@@ -21,7 +22,7 @@ export const newToken = (shard: string = nanoid(1)): string => shard + nanoid(22
  */
 export function submissionId(digest: Digest, subject: string, key: Key): string {
   const isBusiness = key.kind === 'business';
-  const hash = digest(JSON.stringify(isBusiness ? [subject, key.value, key.scope] : [subject, key.value]));
+  const hash = digest(`[${quote(subject)},${quote(key.value)}${isBusiness ? `,${quote(key.scope)}` : ''}]`);
   const shard = !isBusiness && TOKEN.test(key.value) ? key.value[0]! : hash[FINGERPRINT_LENGTH]!;
   return shard + hash.slice(0, FINGERPRINT_LENGTH);
 }

@@ -2,6 +2,7 @@ import { checkOptions, optional, wholeNumber } from '../../core/src/options.js';
 import { expiringMap } from './expiring-map.js';
 import type { Claim, Fingerprints, Standing, StoredAnswer, SubmissionStore } from './store.js';
 
+/** The bounds of a {@link memoryStore}. */
 export interface MemoryStoreOptions {
   /** Tokens and records together. Default 500,000. */
   maxEntries?: number;

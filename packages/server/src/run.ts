@@ -47,7 +47,7 @@ export class Run {
     private readonly backlog: Backlog,
     private readonly grant: Grant,
   ) {
-    const { store, leaseMs, maxRunMs, storeTimeoutMs } = settings;
+    const { leaseMs } = settings;
     const { grantedAt } = grant;
     this.id = grant.claim.id;
     this.nextToken = grant.nextToken;
@@ -55,8 +55,7 @@ export class Run {
     this.stopLease = keepLease({
       leaseMs,
       grantedAt,
-      renew: async () =>
-        performance.now() - grantedAt < maxRunMs && withDeadline(store.renew(grant.claim), storeTimeoutMs),
+      renew: () => this.renew(),
       onLost: () => this.abort(),
     });
     backlog.runs.add(this);
@@ -102,6 +101,16 @@ export class Run {
     this.abort();
   }
 
+  private async renew(): Promise<boolean> {
+    const { store, maxRunMs, storeTimeoutMs } = this.settings;
+    const { claim, grantedAt } = this.grant;
+    const isOwned =
+      performance.now() - grantedAt < maxRunMs && (await withDeadline(store.renew(claim), storeTimeoutMs));
+    // Its handler may never end, and must then be free to be collected.
+    if (!isOwned) this.backlog.runs.delete(this);
+    return isOwned;
+  }
+
   private abort(): void {
     if (this.signal.aborted) return;
     const message = "This run's lease has ended, so a retry may take over. Start no further effects.";
@@ -138,7 +147,7 @@ export class Run {
       case 'unspent':
         return { type: 'unspent', id, durationMs };
       case 'outcome-unknown':
-        return { type: 'unknown', id, durationMs, error: ending.error };
+        return { type: 'outcome-unknown', id, durationMs, error: ending.error };
     }
   }
 }

@@ -1,3 +1,4 @@
+/** Header values by name. A stored answer's names are in lower case. */
 export type AnswerHeaders = Record<string, string | string[]>;
 
 /** An HTTP answer, free of any framework. */
@@ -28,6 +29,7 @@ export type Standing =
   | ({ state: 'unknown' } & Fingerprints)
   | ({ state: 'done'; answer: StoredAnswer } & Fingerprints);
 
+/** The guard's options that say when a store's entries expire. */
 export interface Lifetimes {
   tokenTtlMs: number;
   resultTtlMs: number;
@@ -43,6 +45,7 @@ export interface Claim extends Fingerprints {
   lifetimes: Lifetimes;
 }
 
+/** A grant, or else where the submission stands. */
 export type ClaimResult = { state: 'claimed'; nextIssued: boolean } | Standing;
 
 /**

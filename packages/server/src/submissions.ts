@@ -140,7 +140,7 @@ export function createSubmissions(options: SubmissionOptions, digest: Digest): S
     admit,
 
     async issue(subject, count) {
-      const shard = nanoid(1);
+      const shard = newToken()[0];
       const tokens = Array.from({ length: count }, () => newToken(shard));
       const steps = tokens.map((token) => store.issue(tokenId(subject, token), tokenTtlMs));
       await withDeadline(Promise.all(steps), storeTimeoutMs);

@@ -26,8 +26,8 @@ export const SERVER_FAULTS: Record<string, Fault> = {
 
 export const REDIS_FAULTS: Record<string, Fault> = {
   async 'Redis replies cut'(_, { link }) {
-    await link.loseReplyTo(/\r\nclaim\r\n/);
-    await link.loseReplyTo(/\r\nfinish\r\n/);
+    await link.loseReplyTo(/"claim"/);
+    await link.loseReplyTo(/"finish"/);
   },
 
   async 'Redis restarted from an old snapshot'(_, { master }) {

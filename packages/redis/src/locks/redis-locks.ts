@@ -1,8 +1,8 @@
 import { nanoid } from 'nanoid';
-import { checkOptions } from '../../../core/src/options.js';
-import { createLocks, LOCKS_OPTIONS, type Locks, type LocksOptions } from '../../../lock/src/locks.js';
-import type { LockStore, Standing, TurnListener } from '../../../lock/src/store.js';
-import { aRedisClient, scriptCalls, type RedisClient, type Reply } from '../script-calls.js';
+import { aRedisClient, checkOptions } from '../../../core/src/options.js';
+import { createLocks, LOCKS_RULES, type Locks, type LocksOptions } from '../../../lock/src/locks.js';
+import type { LockStore, TicketStanding, TurnListener } from '../../../lock/src/store.js';
+import { isYes, scriptCalls, type RedisClient, type Reply } from '../script-calls.js';
 import { brokenLinks } from './broken-links.js';
 import { lockKeys } from './keys.js';
 import { CHANNEL_PREFIX, HELPERS, STEPS } from './steps.js';
@@ -10,9 +10,6 @@ import { turnMessages } from './turn-messages.js';
 
 // Small calls let Redis work on one while Node prepares the next.
 const STEPS_PER_CALL = 22;
-
-// Numbers pass through Number(), because ioredis gives strings under its `stringNumbers` option.
-const isYes = (reply: Reply | undefined): boolean => Number(reply) === 1;
 
 export function openRedisStore(redis: RedisClient, listener: TurnListener): LockStore {
   const client = nanoid(16);
@@ -22,7 +19,7 @@ export function openRedisStore(redis: RedisClient, listener: TurnListener): Lock
   const breaks = brokenLinks(redis);
   let closed = false;
 
-  function toStanding(reply: Reply): Standing {
+  function toStanding(reply: Reply): TicketStanding {
     if (!Array.isArray(reply)) return { state: 'holding', fence: Number(reply) };
     const joined = isYes(reply[1]);
     if (joined && !closed) messages.start();
@@ -33,11 +30,11 @@ export function openRedisStore(redis: RedisClient, listener: TurnListener): Lock
     acquire(lock, ticket, leaseMs, join) {
       const { tag, keys } = keysOf(lock);
       const step = join ? 'acquire' : 'acquireIfFree';
-      return call(step, tag, keys, [`${client}.${ticket}`, leaseMs]).then(toStanding);
+      return call(step, tag, keys, [`${client}.${ticket}`, `${leaseMs}`]).then(toStanding);
     },
     renew(lock, ticket, leaseMs) {
       const { tag, keys } = keysOf(lock);
-      return call('renew', tag, [keys[0]], [`${client}.${ticket}`, leaseMs]).then(isYes);
+      return call('renew', tag, [keys[0]], [`${client}.${ticket}`, `${leaseMs}`]).then(isYes);
     },
     release(lock, ticket) {
       const { tag, keys } = keysOf(lock);
@@ -65,6 +62,6 @@ export function openRedisStore(redis: RedisClient, listener: TurnListener): Lock
  */
 export function redisLocks(redis: RedisClient, options: LocksOptions = {}): Locks {
   checkOptions('redisLocks', { redis }, { redis: aRedisClient });
-  checkOptions('redisLocks', options, LOCKS_OPTIONS);
+  checkOptions('redisLocks', options, LOCKS_RULES);
   return createLocks((listener) => openRedisStore(redis, listener), options);
 }

@@ -8,10 +8,12 @@ const BODY_AT = 24;
 const STATUS_AT = 46;
 const HEADERS_AT = 49;
 
-export function encodeFinished({ route, body }: Fingerprints, answer: StoredAnswer): string | Buffer {
-  if (!answer.body) return `1N${route}${body}${answer.status}`;
+export function encodeFinished({ route, body }: Fingerprints, answer: StoredAnswer): Buffer {
+  if (!answer.body) return Buffer.from(`1N${route}${body}${answer.status}`);
   const head = `1D${route}${body}${answer.status}${JSON.stringify(answer.headers)}\n`;
-  return Buffer.concat([Buffer.from(head), answer.body]);
+  const record = Buffer.allocUnsafe(Buffer.byteLength(head) + answer.body.length);
+  record.set(answer.body, record.write(head));
+  return record;
 }
 
 export function decodeRecord(record: Buffer): Standing {

@@ -30,6 +30,19 @@ describe.each(Object.entries(TOPOLOGIES))('on %s', (_, start) => {
     }
   });
 
+  test.for(['stringNumbers', 'enableAutoPipelining', 'lazyConnect'])(
+    'a client with %s works',
+    async (option) => {
+      const own = redisStore(redis.connect({ [option]: true, redisOptions: { [option]: true } }));
+      const claims = Array.from({ length: 20 }, () => claimOn());
+      const states = async (step) =>
+        new Set((await Promise.all(claims.map(step))).map(({ state }: any) => state));
+      expect(await states(({ id }) => own.read(id))).toEqual(new Set(['invalid']));
+      expect(await states((claim) => own.claim(claim))).toEqual(new Set(['claimed']));
+      expect(await own.renew(claims[0])).toBe(true);
+    },
+  );
+
   test('a lost script cache goes unnoticed', async () => {
     const id = newId();
     await store.issue(id, 60_000);

@@ -1,11 +1,12 @@
 import { urlAlphabet } from 'nanoid';
-import { aBoolean, checkOptions, optional, setupError } from '../../../core/src/options.js';
-import type { Claim, Standing, SubmissionStore } from '../../../server/src/store.js';
-import { aRedisClient, scriptCalls, type Argument, type RedisClient } from '../script-calls.js';
+import { aBoolean, aRedisClient, checkOptions, optional, setupError } from '../../../core/src/options.js';
+import type { Claim, ClaimResult, Standing, SubmissionStore } from '../../../server/src/store.js';
+import { isYes, scriptCalls, type RedisClient, type Reply } from '../script-calls.js';
 import { heartbeat } from './heartbeat.js';
 import { decodeRecord, encodeFinished } from './records.js';
 import { helpers, INFO_DENIED, STEPS } from './steps.js';
 
+/** The options of {@link redisStore}. */
 export interface RedisStoreOptions {
   /**
    * Ties each token to the Redis incarnation that issued it, which needs the INFO command. Without it, a
@@ -14,17 +15,19 @@ export interface RedisStoreOptions {
   rollbackCheck?: boolean;
 }
 
+type StepName = keyof typeof STEPS;
+
 const shardOf = (id: string): string => id[0]!;
 const tokenKey = (id: string): string => `so:{${shardOf(id)}}t${id.slice(1)}`;
 const recordKey = (id: string): string => `so:{${shardOf(id)}}r${id.slice(1)}`;
 
 /** The record outlives its lease by `resultTtlMs`, so that a dead run stays unknown for that long. */
-const leaseArgs = ({ attempt, lifetimes }: Claim): Argument[] => [
+const holdArgs = ({ route, body, attempt, lifetimes }: Claim): string[] => [
+  route + body,
   attempt,
-  lifetimes.leaseMs,
-  lifetimes.leaseMs + lifetimes.resultTtlMs,
+  `${lifetimes.leaseMs}`,
+  `${lifetimes.leaseMs + lifetimes.resultTtlMs}`,
 ];
-const holdArgs = (claim: Claim): Argument[] => [claim.route + claim.body, ...leaseArgs(claim)];
 
 function explain(error: unknown): never {
   if (!String(error).includes(INFO_DENIED)) throw error;
@@ -48,44 +51,47 @@ export function redisStore(redis: RedisClient, options: RedisStoreOptions = {}):
   const markerShards = redis.isCluster ? urlAlphabet.split('') : ['0'];
   const markerKey = (shard: string): string => `so:{${redis.isCluster ? shard : '0'}}intact`;
 
+  const onBoth = (step: StepName, id: string, args: string[], bytes?: Buffer): Promise<Reply> =>
+    call(step, shardOf(id), [tokenKey(id), recordKey(id)], args, bytes);
+  const onRecord = (step: StepName, { id }: Claim, args: string[]): Promise<boolean> =>
+    call(step, shardOf(id), [recordKey(id)], args).then(isYes);
+
   async function read(id: string): Promise<Standing> {
-    const shard = shardOf(id);
-    const found = await call('read', shard, [tokenKey(id), recordKey(id), markerKey(shard)], []).catch(
-      explain,
-    );
+    const keys = [tokenKey(id), recordKey(id), markerKey(shardOf(id))];
+    const found = await call('read', shardOf(id), keys, []).catch(explain);
     if (found === null) return { state: 'issued' };
     return typeof found === 'number' ? { state: 'invalid', intactMs: found } : decodeRecord(found as Buffer);
   }
 
-  const onRecord = async (step: keyof typeof STEPS, { id }: Claim, args: Argument[]): Promise<boolean> =>
-    (await call(step, shardOf(id), [recordKey(id)], args)) === 1;
+  function claimToken(claim: Claim, nextId: string): Promise<Reply> {
+    const { id, lifetimes } = claim;
+    const args = holdArgs(claim);
+    args.push(`${lifetimes.tokenTtlMs}`);
+    return call('claim', shardOf(id), [tokenKey(id), recordKey(id), tokenKey(nextId)], args);
+  }
 
   return {
     read,
 
     async issue(id, tokenTtlMs) {
-      await call('issue', shardOf(id), [tokenKey(id)], [tokenTtlMs]).catch(explain);
+      await call('issue', shardOf(id), [tokenKey(id)], [`${tokenTtlMs}`]).catch(explain);
     },
 
-    async claim(claim, nextId) {
-      const { id, lifetimes } = claim;
-      const keys = [tokenKey(id), recordKey(id)];
-      const step = nextId
-        ? call('claim', shardOf(id), [...keys, tokenKey(nextId)], [...holdArgs(claim), lifetimes.tokenTtlMs])
-        : call('claimKey', shardOf(id), keys, holdArgs(claim));
-      const found = await step.catch(explain);
-      if (found === 1) return { state: 'claimed', nextIssued: !!nextId };
-      return found ? decodeRecord(found as Buffer) : read(id);
+    claim(claim, nextId) {
+      const step = nextId ? claimToken(claim, nextId) : onBoth('claimKey', claim.id, holdArgs(claim));
+      return step.then((found): ClaimResult | Promise<Standing> => {
+        if (isYes(found)) return { state: 'claimed', nextIssued: !!nextId };
+        return found ? decodeRecord(found as Buffer) : read(claim.id);
+      }, explain);
     },
 
     takeOver: (claim) => onRecord('takeOver', claim, holdArgs(claim)),
     adopt: (claim) => onRecord('adopt', claim, holdArgs(claim)),
-    renew: (claim) => onRecord('renew', claim, leaseArgs(claim)),
+    renew: (claim) => onRecord('renew', claim, holdArgs(claim).slice(1)),
 
-    async finish(claim, answer) {
-      const { id, attempt, lifetimes } = claim;
-      const args = [attempt, encodeFinished(claim, answer), lifetimes.resultTtlMs];
-      return (await call('finish', shardOf(id), [tokenKey(id), recordKey(id)], args)) === 1;
+    finish(claim, answer) {
+      const args = [claim.attempt, `${claim.lifetimes.resultTtlMs}`];
+      return onBoth('finish', claim.id, args, encodeFinished(claim, answer)).then(isYes);
     },
 
     async abandon(claim) {
@@ -93,7 +99,7 @@ export function redisStore(redis: RedisClient, options: RedisStoreOptions = {}):
     },
 
     async release({ id, attempt, lifetimes }) {
-      await call('release', shardOf(id), [tokenKey(id), recordKey(id)], [attempt, lifetimes.tokenTtlMs]);
+      await onBoth('release', id, [attempt, `${lifetimes.tokenTtlMs}`]);
     },
 
     open: heartbeat(redis, () =>

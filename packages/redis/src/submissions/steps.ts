@@ -40,9 +40,28 @@ local function heldBy(key, attempt)
   return record and isLive(record) and attemptOf(record) == attempt and record
 end
 
+-- Turning a number into text is slow enough to remember.
+local leaseEnds = {}
+local function held(state, request, attempt, leaseMs, tokenStamp)
+  leaseEnds[leaseMs] = leaseEnds[leaseMs] or tostring(now() + leaseMs)
+  return state .. request .. attempt .. leaseEnds[leaseMs] .. tokenStamp
+end
+
 local function hold(key, state, request, attempt, leaseMs, ttl, tokenStamp)
-  redis.call('SET', key, state .. request .. attempt .. (now() + leaseMs) .. tokenStamp, 'PX', ttl)
+  redis.call('SET', key, held(state, request, attempt, leaseMs, tokenStamp), 'PX', ttl)
   return 1
+end
+
+-- Deletes a token, and returns its stamp. A full Redis refuses a script only at its first write, and never
+-- refuses a delete: so the first token to be spent is rewritten first, which it does refuse.
+local hasRoom
+local function spend(token)
+  if not hasRoom then
+    local found = redis.call('GET', token)
+    if not found then return end
+    hasRoom = redis.call('SET', token, found, 'KEEPTTL')
+  end
+  return redis.call('GETDEL', token)
 end
 
 -- The reply to a claim that finds a record: 1 if this is the same claim again.
@@ -82,18 +101,17 @@ export const STEPS = {
   },
 
   // Returns 1 if granted, else the record, or nothing if there is neither record nor valid token.
-  // The SET comes before the DEL because a full Redis refuses a script only at its first write.
   claim: {
     keys: ['token', 'key', 'nextToken'],
     args: ['request', 'attempt', 'leaseMs', 'ttl', 'tokenTtl'],
     lua: `
+      local current = stamp()
+      if spend(token) == current and redis.call('SET', key, held('1R', request, attempt, leaseMs, current), 'NX', 'PX', ttl) then
+        redis.call('SET', nextToken, current, 'PX', tokenTtl)
+        return 1
+      end
       local record = redis.call('GET', key)
-      if record then return claimedBefore(record, attempt) end
-      if redis.call('GET', token) ~= stamp() then return end
-      hold(key, '1R', request, attempt, leaseMs, ttl, stamp())
-      redis.call('DEL', token)
-      redis.call('SET', nextToken, stamp(), 'PX', tokenTtl)
-      return 1`,
+      return record and claimedBefore(record, attempt)`,
   },
 
   // For a caller's own key, which may happen to be a token. Returns 1 if granted, else the record.
@@ -138,10 +156,11 @@ export const STEPS = {
   // A finished record keeps no attempt, so the same step again knows its own by the bytes.
   finish: {
     keys: ['token', 'key'],
-    args: ['attempt', 'finished', 'ttl'],
+    args: ['attempt', 'ttl'],
+    bytes: 'finished',
     lua: `
       local record = redis.call('GET', key)
-      if record and not ((isLive(record) or stateOf(record) == '1U') and attemptOf(record) == attempt) then
+      if record and not (string.find(record, '^1[RVU]') and attemptOf(record) == attempt) then
         return record == finished and 1
       end
       redis.call('SET', key, finished, 'PX', ttl)
