@@ -4,11 +4,12 @@ import { aFunction, checkOptions, optional, wholeNumber } from '../../core/src/o
 import type { Hold } from '../../lock/src/hold.js';
 import { isKeyPart, type KeyPart } from '../../lock/src/lock-id.js';
 import type { Locks } from '../../lock/src/locks.js';
-import { computedKey, someLocks, WRAPPER_OPTIONS, type LockSettings } from '../../lock/src/options.js';
+import { computedKey, OWNER, someLocks, WRAPPER_RULES, type LockSettings } from '../../lock/src/options.js';
 import { refuse } from './refuse.js';
 import { runToEnd, settle, type Handler } from './run-to-end.js';
 import { findSubmission } from './submission-of.js';
 
+/** Which lock a route takes, and what happens if its handler hangs or loses it. */
 export interface RouteLockOptions<Req = Request> extends LockSettings {
   /** Which thing to lock. A part that is not a {@link KeyPart} gets a 400. Default: the whole name. */
   key?: (req: Req) => readonly unknown[];
@@ -73,7 +74,7 @@ export function lock<Req extends Request = Request, Res extends Response = Respo
 ): (req: Req, res: Res, next: NextFunction) => Promise<void> {
   checkOptions('lock', { locks, handler }, { locks: someLocks, handler: aFunction });
   checkOptions('lock', options, {
-    ...WRAPPER_OPTIONS,
+    ...WRAPPER_RULES,
     abandonAfterMs: optional(wholeNumber(1)),
     onLost: optional(aFunction),
   });
@@ -82,7 +83,8 @@ export function lock<Req extends Request = Request, Res extends Response = Respo
   async function serve(req: Req, res: Res, next: NextFunction): Promise<void> {
     let hasBegun = false;
     try {
-      await locks.withLock({ ...settings, key: key && requestKey(settings.name, key(req)) }, (held) => {
+      const forRequest = { ...settings, key: key && requestKey(settings.name, key(req)), [OWNER]: req };
+      await locks.withLock(forRequest, (held) => {
         // A timeout middleware answered during the wait, and the client has been told that it failed.
         if (res.writableEnded) return findSubmission(res)?.nothingHappened();
         hasBegun = true;

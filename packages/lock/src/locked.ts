@@ -1,8 +1,9 @@
 import { checkOptions, setupError } from '../../core/src/options.js';
 import type { KeyPart } from './lock-id.js';
 import type { Locks } from './locks.js';
-import { computedKey, someLocks, WRAPPER_OPTIONS, type LockSettings } from './options.js';
+import { computedKey, someLocks, WRAPPER_RULES, type LockSettings } from './options.js';
 
+/** Which lock a {@link locked} method takes. */
 export interface LockedOptions<This, Args extends unknown[]> extends LockSettings {
   /** Gets the method's `this` and arguments. Default: one lock for the whole name. */
   key?: (this: This, ...args: Args) => readonly KeyPart[];
@@ -38,7 +39,7 @@ export function locked<This = any, Args extends unknown[] = any[]>(
   options: LockedOptions<This, Args>,
 ): LockedDecorator<Args> {
   if (typeof locks !== 'function') checkOptions('@locked', { locks }, { locks: someLocks });
-  checkOptions('@locked', options, WRAPPER_OPTIONS);
+  checkOptions('@locked', options, WRAPPER_RULES);
   const { key, ...settings } = options;
 
   function wrap(method: unknown): unknown {

@@ -3,11 +3,12 @@ import { checkOptions, optional, setupError, wholeNumber } from '../../core/src/
 import { lost, tooSlow } from './errors.js';
 import { Hold, type HeldLock } from './hold.js';
 import { openMemoryStore } from './memory-store.js';
-import { toRequest, type LockOptions, type LockRequest } from './options.js';
-import { closeSection, findOpen, type Section } from './sections.js';
+import { OWNER, toRequest, type LockOptions, type LockRequest, type OwnedLockOptions } from './options.js';
+import { closeSection, findOpen, ownFlow, type Section } from './sections.js';
 import type { OpenLockStore } from './store.js';
 import { createTickets, type Grant } from './tickets.js';
 
+/** Named locks on one store, from `redisLocks`, {@link memoryLocks} or {@link createLocks}. */
 export interface Locks {
   /**
    * Runs `work` while holding a lock, and resolves to its result. Waiters are served in order of arrival,
@@ -30,12 +31,13 @@ export interface Locks {
   close(): Promise<void>;
 }
 
+/** The options of `redisLocks` and {@link createLocks}. */
 export interface LocksOptions {
   /** How long to wait for one answer from the store before `store-unavailable`. Default 2,000. */
   storeTimeoutMs?: number;
 }
 
-export const LOCKS_OPTIONS = { storeTimeoutMs: optional(wholeNumber(1)) };
+export const LOCKS_RULES = { storeTimeoutMs: optional(wholeNumber(1)) };
 
 const MOST_CONFIRMATIONS = 3;
 
@@ -50,13 +52,14 @@ const isFresh = ({ grantedAt, request }: Grant): boolean =>
  * const locks = createLocks((listener) => openMyStore(listener));
  */
 export function createLocks(openStore: OpenLockStore, options: LocksOptions = {}): Locks {
-  checkOptions('createLocks', options, LOCKS_OPTIONS);
+  checkOptions('createLocks', options, LOCKS_RULES);
   const { storeTimeoutMs = 2000 } = options;
   const tickets = createTickets(openStore, storeTimeoutMs);
   // Calls nested side by side take turns on a lock in memory, named after the section that they re-enter.
   const turns = createTickets(openMemoryStore, storeTimeoutMs);
   // It slows every promise in the process, but only from its first `run` until `disable`.
   const flow = new AsyncLocalStorage<Section>();
+  const latestOfOwner = new WeakMap<object, Section>();
   let lastSection = 0;
   let closing: Promise<void> | undefined;
 
@@ -78,13 +81,14 @@ export function createLocks(openStore: OpenLockStore, options: LocksOptions = {}
   }
 
   async function withLock<Result>(
-    lockOptions: LockOptions,
+    lockOptions: OwnedLockOptions,
     work: (held: HeldLock) => Result,
   ): Promise<Awaited<Result>> {
     const request = toRequest(lockOptions);
     if (typeof work !== 'function')
       throw setupError('withLock takes the work to run as its second argument.');
-    const outer = flow.getStore();
+    const owner = lockOptions[OWNER];
+    const outer = owner ? ownFlow(flow.getStore(), findOpen(latestOfOwner.get(owner))) : flow.getStore();
     const host = findOpen(outer, request.lock);
     const nested = host && (await takeTurn(host, request));
     let hold = host?.hold;
@@ -101,6 +105,7 @@ export function createLocks(openStore: OpenLockStore, options: LocksOptions = {}
     }
 
     const section = { id: ++lastSection, lock: request.lock, hold, outer, nested, open: true, users: 1 };
+    if (owner) latestOfOwner.set(owner, section);
     let ending: { result: Awaited<Result> } | { cause: unknown } | undefined;
     try {
       if (!hold.lost) ending = { result: await flow.run(section, work, hold) };

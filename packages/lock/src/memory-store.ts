@@ -1,7 +1,7 @@
 import { fifo, type Fifo } from './fifo.js';
 import type { LockStore, TurnListener } from './store.js';
 
-interface HeldLock {
+interface Entry {
   holder: number;
   fence: number;
   line?: Fifo<number>;
@@ -9,7 +9,7 @@ interface HeldLock {
 
 /** No lease lapses here, because a holder cannot die without taking the store with it. */
 export function openMemoryStore(listener: TurnListener): LockStore {
-  const locks = new Map<string, HeldLock>();
+  const locks = new Map<string, Entry>();
   let lastFence = 0;
   const nextFence = (): number => (lastFence = Math.max(lastFence + 1, Date.now() * 1000));
 

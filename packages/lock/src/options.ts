@@ -19,12 +19,21 @@ export interface LockSettings {
   leaseMs?: number;
 }
 
+/** Which lock one call of `withLock` takes, and how it waits. */
 export interface LockOptions extends LockSettings {
   /** Which thing to lock. Default `[]`: one lock for the whole name. */
   key?: readonly KeyPart[];
   /** Stops the wait, and rejects with the signal's reason. It has no effect once the work has begun. */
   signal?: AbortSignal;
 }
+
+/**
+ * An option for wrappers: an object, such as a request, that the call is made for. The call then trusts
+ * the async flow only inside that object's own sections. The symbol is shared by the ESM and CJS builds.
+ */
+export const OWNER: unique symbol = Symbol.for('submit-once.lock-owner');
+
+export type OwnedLockOptions = LockOptions & { [OWNER]?: object };
 
 /** One call's options, checked and with their defaults. */
 export interface LockRequest {
@@ -36,21 +45,21 @@ export interface LockRequest {
   madeAt: number;
 }
 
-const SETTINGS = { name: aString, waitMs: optional(wholeNumber(0)), leaseMs: optional(wholeNumber(50)) };
+const SETTING_RULES = { name: aString, waitMs: optional(wholeNumber(0)), leaseMs: optional(wholeNumber(50)) };
 
-const OPTIONS = {
-  ...SETTINGS,
+const LOCK_RULES = {
+  ...SETTING_RULES,
   key: optional(['an array of key parts, such as [order.id]', Array.isArray]),
   signal: optional(having('throwIfAborted', 'an AbortSignal')),
 };
 
 /** The rules for a wrapper that works out the key on each call. */
-export const WRAPPER_OPTIONS = { ...SETTINGS, key: optional(aFunction) };
+export const WRAPPER_RULES = { ...SETTING_RULES, key: optional(aFunction) };
 
 export const someLocks: Rule = having('withLock', 'the result of redisLocks() or memoryLocks()');
 
 export function toRequest(options: LockOptions): LockRequest {
-  checkOptions('withLock', options, OPTIONS);
+  checkOptions('withLock', options, LOCK_RULES);
   const { name, key = [], waitMs = 10_000, leaseMs = 10_000, signal } = options;
   return { name, lock: lockId(name, key), leaseMs, waitMs, signal, madeAt: performance.now() };
 }

@@ -22,6 +22,16 @@ export function findOpen(section: Section | undefined, lock?: string): Section |
   return section;
 }
 
+/**
+ * Where a call for an owner begins: in the calling flow if that runs inside the owner's section, and else
+ * in that section itself. A pool's callback may have put the call in somebody else's flow.
+ */
+export function ownFlow(calling: Section | undefined, own: Section | undefined): Section | undefined {
+  if (!own) return undefined;
+  for (let section = calling; section; section = section.outer) if (section === own) return calling;
+  return own;
+}
+
 export function closeSection(section: Section): void {
   section.open = false;
   // Work that keeps starting its own successor must not build an endless chain.

@@ -1,5 +1,5 @@
 /** Where a ticket stands after it asked for a lock. */
-export type Standing =
+export type TicketStanding =
   | { state: 'holding'; fence: number }
   | {
       state: 'waiting';
@@ -21,7 +21,7 @@ export interface LockStore {
    * Takes a free lock, or else joins its line if `join` is set. A ticket that already holds or waits keeps
    * its fence or its place. Either way the ticket then lives for `leaseMs`.
    */
-  acquire(lock: string, ticket: number, leaseMs: number, join: boolean): Promise<Standing>;
+  acquire(lock: string, ticket: number, leaseMs: number, join: boolean): Promise<TicketStanding>;
   /** Extends a holder's lease. Resolves false if the ticket does not hold the lock. */
   renew(lock: string, ticket: number, leaseMs: number): Promise<boolean>;
   /** Ends a ticket, holding or waiting. A holder's lock goes to the first in line. */
@@ -40,4 +40,5 @@ export interface TurnListener {
   onMissed(): void;
 }
 
+/** Opens a store for `createLocks`. The store tells `listener` when a waiter's turn has come. */
 export type OpenLockStore = (listener: TurnListener) => LockStore;

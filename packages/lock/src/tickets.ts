@@ -5,7 +5,7 @@ import { abortWatch } from './abort-watch.js';
 import { busy, closed } from './errors.js';
 import type { LockRequest } from './options.js';
 import { slowPoll } from './slow-poll.js';
-import type { OpenLockStore, Release, Standing } from './store.js';
+import type { OpenLockStore, Release, TicketStanding } from './store.js';
 
 export interface Ticket {
   request: LockRequest;
@@ -22,7 +22,7 @@ interface Waiter extends Grant {
   resolve: (grant: Grant) => void;
   reject: (error: unknown) => void;
   /** The step in flight. There is at most one, so none can reach the store after the grant. */
-  asking: Promise<Standing> | undefined;
+  asking: Promise<TicketStanding> | undefined;
   /** A wake-up that came while a step was in flight. */
   turn: { fence: number | undefined } | undefined;
   overdue: boolean;
@@ -67,7 +67,7 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
     );
   }
 
-  function onStanding(waiter: Waiter, standing: Standing, sentAt: number): void {
+  function onStanding(waiter: Waiter, standing: TicketStanding, sentAt: number): void {
     if (waiters.get(waiter.ticket) !== waiter) return;
     const { request, turn } = waiter;
     waiter.asking = waiter.turn = undefined;
