@@ -38,6 +38,7 @@ const [A, B, C] = ['192.0.2.1', '192.0.2.2', '192.0.2.3'];
 describe.each([
   ['in memory', () => undefined],
   ['on Redis', () => server.connect()],
+  ['on a client with stringNumbers', () => server.connect({ stringNumbers: true })],
 ])('%s', (_, connect) => {
   test('a request over budget gets 429 and the time until the window ends', async () => {
     const { url, statuses, runs } = await serve({ redis: connect(), perAddress: budget(2) });
@@ -118,6 +119,16 @@ test('it works on a Cluster, whatever the name holds', async () => {
     total: budget(2),
   });
   expect(await statuses(A, A, B, C)).toEqual([200, 429, 200, 429]);
+});
+
+test('it is exact on a Cluster client that pipelines by itself', async () => {
+  const cluster = await startCluster();
+  onTestFinished(() => cluster.stop());
+  const redis = cluster.connect({ enableAutoPipelining: true, keyPrefix: 'shop:' });
+  const { url } = await serve({ redis, perAddress: budget(1), total: budget(15) });
+  const answers = await Promise.all(Array.from({ length: 40 }, (_, i) => post(url, `198.51.100.${i % 20}`)));
+  expect(passed(answers)).toBe(15);
+  expect(answers.filter(({ status }) => status === 429)).toHaveLength(25);
 });
 
 test.each([

@@ -2,14 +2,15 @@ import type { NextFunction, Request, Response } from 'express';
 import { RateLimiterMemory, RateLimiterRedis } from 'rate-limiter-flexible';
 import { withDeadline } from '../../core/src/deadline.js';
 import {
+  aRedisClient,
   aString,
   checkOptions,
-  having,
   optional,
   setupError,
   wholeNumber,
   type Rule,
 } from '../../core/src/options.js';
+import { retryAfter } from '../../server/src/answers.js';
 import { addressOf } from './address.js';
 import { refuse } from './refuse.js';
 
@@ -24,6 +25,7 @@ interface IoredisClient {
   defineCommand(name: string, definition: { lua: string; numberOfKeys?: number }): void;
 }
 
+/** The budgets of one {@link limit}, and where they are counted. Give at least one. */
 export interface LimitOptions {
   /** An ioredis client, which shares the counts between processes. Default: this middleware's memory. */
   redis?: IoredisClient;
@@ -51,7 +53,11 @@ interface Charge {
   refund(): void;
 }
 
-function counter({ redis, name }: LimitOptions, scope: 'perAddress' | 'total', budget: Budget) {
+function counter(
+  { redis, name }: LimitOptions,
+  scope: 'perAddress' | 'total',
+  budget: Budget,
+): (key: string) => Promise<Charge> {
   checkOptions(`limit's ${scope}`, budget, {
     count: wholeNumber(1),
     seconds: wholeNumber(1, redis ? YEAR_SECONDS : LONGEST_TIMER_SECONDS),
@@ -68,10 +74,12 @@ function counter({ redis, name }: LimitOptions, scope: 'perAddress' | 'total', b
   return async function charge(key: string): Promise<Charge> {
     // `penalty` counts as `consume` does, but does not reject when the count is over.
     const { consumedPoints, msBeforeNext } = await limiter.penalty(key);
-    const windowEndsAt = performance.now() + msBeforeNext;
+    // It is text under ioredis's `stringNumbers` option.
+    const waitMs = Number(msBeforeNext);
+    const windowEndsAt = performance.now() + waitMs;
     return {
       fits: consumedPoints <= budget.count,
-      waitMs: msBeforeNext,
+      waitMs,
       refund() {
         // A later refund would enlarge the next window. One that fails only leaves the limit stricter.
         if (performance.now() < windowEndsAt) limiter.reward(key).catch(() => {});
@@ -89,7 +97,7 @@ function counter({ redis, name }: LimitOptions, scope: 'perAddress' | 'total', b
  */
 export function limit(options: LimitOptions): (req: Request, res: Response, next: NextFunction) => void {
   checkOptions('limit', options, {
-    redis: optional(having('defineCommand', 'an ioredis client (Redis or Cluster)')),
+    redis: optional(aRedisClient),
     name: aString,
     perAddress: optional(aBudget),
     total: optional(aBudget),
@@ -126,8 +134,7 @@ export function limit(options: LimitOptions): (req: Request, res: Response, next
       const { fits, waitMs } = made.pop()!;
       if (fits) return next();
       refundAll();
-      const seconds = Math.max(1, Math.ceil(waitMs / 1000));
-      refuse(req, res, 'rate-limited', { headers: { 'Retry-After': String(seconds) } });
+      refuse(req, res, 'rate-limited', { headers: retryAfter(waitMs) });
     }
 
     function giveUp(): void {

@@ -10,26 +10,30 @@ describe.each(Object.entries(TOPOLOGIES))('on %s', (_, start) => {
   beforeAll(async () => void (topology = await start()));
   afterAll(() => topology.stop());
 
-  test.each([{}, { keyPrefix: 'shop:' }, { redisOptions: { keyPrefix: 'shop:' }, lazyConnect: true }])(
-    'a client made with %j adds, postpones, cancels and runs',
-    async (options) => {
-      const redis = topology.connect(options);
-      const queue = openQueue(redis);
-      queue.work((n) => n * 2);
-      await queue.add('kept', 21, { delayMs: 60_000 });
-      await queue.add('dropped', 1, { delayMs: 60_000 });
+  test.each([
+    {},
+    { keyPrefix: 'shop:' },
+    { redisOptions: { keyPrefix: 'shop:' }, lazyConnect: true },
+    { stringNumbers: true, redisOptions: { stringNumbers: true } },
+    { enableAutoPipelining: true },
+  ])('a client made with %j adds, postpones, cancels and runs', async (options) => {
+    const redis = topology.connect(options);
+    const queue = openQueue(redis);
+    queue.work((n) => n * 2);
+    await queue.add('kept', 21, { delayMs: 60_000 });
+    await queue.add('dropped', 1, { delayMs: 60_000 });
 
-      const masters = redis.isCluster ? topology.servers : topology.servers.slice(0, 1);
-      const keys = (await Promise.all(masters.map(({ admin }) => admin.keys(`*${queue.name}*`)))).flat();
-      const prefixes = new Set(keys.map((key) => key.split('{')[0]));
-      expect([...prefixes]).toEqual([`${redis.options.keyPrefix ?? ''}submit-once:queue:`]);
+    const masters = redis.isCluster ? topology.servers : topology.servers.slice(0, 1);
+    const keys = (await Promise.all(masters.map(({ admin }) => admin.keys(`*${queue.name}*`)))).flat();
+    const prefixes = new Set(keys.map((key) => key.split('{')[0]));
+    expect([...prefixes]).toEqual([`${redis.options.keyPrefix ?? ''}submit-once:queue:`]);
 
-      expect([await queue.cancel('dropped'), await queue.postpone('kept', 10)]).toEqual([true, true]);
-      expect(await reaches(queue, 'kept', 'done')).toEqual({ state: 'done', result: 42 });
-      expect(await queue.status('dropped')).toEqual({ state: 'absent' });
-      expect(queue.errors).toEqual([]);
-    },
-  );
+    expect([await queue.cancel('dropped'), await queue.postpone('kept', 10)]).toEqual([true, true]);
+    expect(await reaches(queue, 'kept', 'done')).toEqual({ state: 'done', result: 42 });
+    expect(await queue.status('dropped')).toEqual({ state: 'absent' });
+    for (const { admin } of masters) await emptied(admin, queue);
+    expect(queue.errors).toEqual([]);
+  });
 });
 
 async function ownRedis() {

@@ -2,7 +2,10 @@ import type { Cluster, Redis } from 'ioredis';
 
 export type RedisClient = Redis | Cluster;
 
-/** BullMQ refuses a key prefix and a limit on retries, and its blocking reads outlast any command timeout. */
+/**
+ * BullMQ refuses a key prefix and a limit on retries, needs its scripts' numbers as numbers, and makes
+ * blocking reads that outlast any command timeout.
+ */
 const FOR_BULLMQ = {
   keyPrefix: '',
   maxRetriesPerRequest: null,
@@ -12,6 +15,7 @@ const FOR_BULLMQ = {
   autoResendUnfulfilledCommands: true,
   enableAutoPipelining: false,
   lazyConnect: false,
+  stringNumbers: false,
 } as const;
 
 const isCluster = (redis: RedisClient): redis is Cluster => redis.isCluster;

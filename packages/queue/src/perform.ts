@@ -1,7 +1,7 @@
 import { setupError } from '../../core/src/options.js';
 import type { Ending, Run } from '../../server/src/run.js';
-import { answerOf, NOT_KEPT, type StoredJob } from './jobs.js';
-import type { ReportError } from './records.js';
+import type { StoredJob } from './jobs.js';
+import { answerOf, NOT_KEPT, type ReportError } from './records.js';
 import type { Handler, WorkOptions } from './types.js';
 
 export interface Work<Data, Result> {

@@ -1,18 +1,12 @@
 import { nanoid } from 'nanoid';
 import { once } from 'node:events';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startProcess } from '../../../test/support/processes.js';
-import { startRedis, type RedisServer } from '../../../test/support/redis-server.js';
+import { startRedis } from '../../../test/support/redis-server.js';
 import { until } from '../../../test/support/until.js';
-import { emptied, openQueue, reaches } from '../test/queues.js';
+import { emptied, openQueue, reaches, sharedRedis } from '../test/queues.js';
 
-let server: RedisServer;
-let redis;
-beforeAll(async () => {
-  server = await startRedis();
-  redis = server.connect();
-});
-afterAll(() => server.stop());
+const { server, redis } = await sharedRedis();
 
 async function startWorker(name: string, env = {}) {
   const file = new URL('../test/worker-process.ts', import.meta.url);

@@ -1,19 +1,12 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { startRedis, type RedisServer } from '../../../test/support/redis-server.js';
+import { describe, expect, test } from 'vitest';
 import { gate, until } from '../../../test/support/until.js';
 import { redisStore } from '../../redis/src/index.js';
 import { memoryStore } from '../../server/src/index.js';
-import { emptied, openQueue, reaches } from '../test/queues.js';
+import { emptied, openQueue, reaches, sharedRedis } from '../test/queues.js';
 import { createQueue } from './index.js';
 
-let server: RedisServer;
-let redis;
-beforeAll(async () => {
-  server = await startRedis();
-  redis = server.connect();
-});
-afterAll(() => server.stop());
+const { server, redis } = await sharedRedis();
 
 describe.each([
   ['Redis', () => redisStore(redis)],

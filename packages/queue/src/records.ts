@@ -1,8 +1,8 @@
 import { sha256 } from '../../server/src/sha256.js';
 import type { Key } from '../../server/src/identity.js';
 import type { Settings, SubmissionOptions } from '../../server/src/settings.js';
+import type { Standing, StoredAnswer } from '../../server/src/store.js';
 import { createSubmissions, type Admission } from '../../server/src/submissions.js';
-import { statusOf } from './jobs.js';
 import type { JobStatus } from './types.js';
 
 export type ReportError = (error: unknown, id?: string) => void;
@@ -15,6 +15,33 @@ export interface Records {
   read<Result>(id: string): Promise<JobStatus<Result> | undefined>;
   admit(id: string, canRecover: boolean): Promise<Admission>;
   close(): Promise<void>;
+}
+
+// The state machine stores HTTP answers. A result is the JSON body of a 200, and `undefined` is an empty one.
+export const NOT_KEPT: StoredAnswer = { status: 200 };
+
+export const answerOf = (result: unknown): StoredAnswer => ({
+  status: 200,
+  headers: {},
+  body: new TextEncoder().encode(JSON.stringify(result) ?? ''),
+});
+
+/** What the store knows of a job: nothing, until it has started. */
+function statusOf<Result>(found: Standing): JobStatus<Result> | undefined {
+  switch (found.state) {
+    case 'issued':
+    case 'invalid':
+      return undefined;
+    case 'running':
+    case 'unknown':
+      return { state: found.state };
+    case 'done': {
+      const { body } = found.answer;
+      if (!body) return { state: 'done', result: undefined, resultNotKept: true };
+      const text = new TextDecoder().decode(body);
+      return { state: 'done', result: (text ? JSON.parse(text) : undefined) as Result };
+    }
+  }
 }
 
 export function createRecords(name: string, options: SubmissionOptions, reportError: ReportError): Records {

@@ -1,17 +1,10 @@
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { startRedis, type RedisServer } from '../../../test/support/redis-server.js';
+import { expect, test, vi } from 'vitest';
 import { gate, until } from '../../../test/support/until.js';
 import { redisStore } from '../../redis/src/index.js';
 import { memoryStore } from '../../server/src/index.js';
-import { emptied, jobKeys, openQueue, reaches } from '../test/queues.js';
+import { emptied, jobKeys, openQueue, reaches, sharedRedis } from '../test/queues.js';
 
-let server: RedisServer;
-let redis;
-beforeAll(async () => {
-  server = await startRedis();
-  redis = server.connect();
-});
-afterAll(() => server.stop());
+const { server, redis } = await sharedRedis();
 
 const failure = new Error('the provider hung up');
 const fail = () => Promise.reject(failure);

@@ -1,18 +1,11 @@
 import { Worker } from 'bullmq';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { startRedis, type RedisServer } from '../../../test/support/redis-server.js';
+import { expect, test, vi } from 'vitest';
 import { gate } from '../../../test/support/until.js';
 import { redisStore } from '../../redis/src/index.js';
-import { emptied, jobKeys, openQueue, reaches } from '../test/queues.js';
+import { emptied, jobKeys, openQueue, reaches, sharedRedis } from '../test/queues.js';
 
-let server: RedisServer;
-let redis;
-beforeAll(async () => {
-  server = await startRedis();
-  redis = server.connect();
-});
-afterAll(() => server.stop());
+const { server, redis } = await sharedRedis();
 
 const YEAR_MS = 365 * 86_400_000;
 

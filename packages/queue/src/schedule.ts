@@ -62,7 +62,11 @@ export function createSchedule(connection: RedisClient, toKey: (name: string) =>
     submitOnceSchedule(...args: (string | number)[]): Promise<string>;
   };
 
-  const call = (step: keyof Schedule, { jobId, deduplicationId }: Slot, value: string | number = '') =>
+  const call = (
+    step: keyof Schedule,
+    { jobId, deduplicationId }: Slot,
+    value: string | number = '',
+  ): Promise<string> =>
     script.submitOnceSchedule(toKey(jobId), toKey(`de:${deduplicationId}`), step, jobId, value, Date.now());
 
   return {

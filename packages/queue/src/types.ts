@@ -4,12 +4,14 @@ import type { RedisClient } from './connection.js';
 /** Any non-empty text, or a number. `7` and `'7'` are one id. */
 export type JobId = string | number | bigint;
 
+/** Where a job stands. `unknown`: it threw or its worker died, so it may have taken effect. */
 export type JobStatus<Result = unknown> =
   | { state: 'absent' | 'waiting' | 'running' | 'unknown' }
   | { state: 'done'; result: Result; resultNotKept?: undefined }
   /** It ran, but its result was over `maxResultBytes` or could not be written as JSON. */
   | { state: 'done'; result: undefined; resultNotKept: true };
 
+/** The options of `createQueue`. The times and limits have the guard's defaults. */
 export interface QueueOptions extends Omit<SubmissionOptions, 'tokenTtlMs' | 'waitMs'> {
   /** Instances that give the same name share one queue. */
   name: string;
@@ -19,11 +21,13 @@ export interface QueueOptions extends Omit<SubmissionOptions, 'tokenTtlMs' | 'wa
   onError?: (error: unknown, id: string | undefined) => unknown;
 }
 
+/** The options of `queue.add`. */
 export interface AddOptions {
   /** How long from now the job is due, up to 10 years. Default 0. */
   delayMs?: number;
 }
 
+/** What a handler and `recover` get beside the job's data. */
 export interface JobContext {
   /** The id that was given to `add`, as text. */
   id: string;
@@ -33,6 +37,7 @@ export interface JobContext {
 
 export type Handler<Data, Result> = (data: Data, job: JobContext) => Result | Promise<Result>;
 
+/** The options of `queue.work`. */
 export interface WorkOptions<Data = unknown, Result = unknown> {
   /**
    * Runs when a job's outcome is unknown, because it threw or its worker died. It looks the id up in the

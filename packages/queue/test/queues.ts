@@ -1,8 +1,16 @@
 import { nanoid } from 'nanoid';
-import { onTestFinished } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
+import { startRedis } from '../../../test/support/redis-server.js';
 import { until } from '../../../test/support/until.js';
 import { redisStore } from '../../redis/src/index.js';
 import { createQueue, type Queue, type QueueOptions } from '../src/index.js';
+
+/** A Redis and a client of it, which all the tests of one file share. */
+export async function sharedRedis() {
+  const server = await startRedis();
+  afterAll(() => server.stop());
+  return { server, redis: server.connect() };
+}
 
 /** A queue that closes when the test ends. `errors` collects what it reports. */
 export function openQueue(redis, options: Partial<QueueOptions> = {}) {
