@@ -1,6 +1,9 @@
 // Installs redis-server and Chromium if they are absent, or stops with the command that would.
+// It also stops if redis-server is too old for the tests.
 import { spawnSync } from 'node:child_process';
-import { findProgram, PROGRAMS } from './programs.js';
+import { findProgram, programPath, PROGRAMS } from './programs.js';
+
+const OLDEST_REDIS = 7;
 
 const missing = /** @type {const} */ (['redis', 'chromium'])
   .filter((program) => !findProgram(program))
@@ -34,4 +37,14 @@ if (missing.length > 0) {
     );
     process.exit(1);
   }
+}
+
+const redis = programPath('redis');
+const version = /\bv=([\d.]+)/.exec(spawnSync(redis, ['--version'], { encoding: 'utf8' }).stdout)?.[1];
+if (!version || Number.parseInt(version) < OLDEST_REDIS) {
+  console.error(
+    `${redis} ${version ? `is version ${version}` : 'gave no version'}, and the Cluster tests need ${OLDEST_REDIS} or later. ` +
+      `Point ${PROGRAMS.redis.setting} at a newer redis-server, or at valkey-server.`,
+  );
+  process.exit(1);
 }

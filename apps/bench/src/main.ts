@@ -40,7 +40,15 @@ const USAGE = `Usage: npm run bench -- [measure…] [--quick] [--rounds=N] [--ch
   --chart     writes ${CHART}, with a bar for each comparison that was run
   BENCH_NODE  the path of the Node binary that runs the Express servers`;
 
-function readArguments() {
+interface Arguments {
+  names: string[];
+  quick: boolean;
+  chart: boolean;
+  help: boolean;
+  rounds?: string;
+}
+
+function readArguments(): Arguments {
   try {
     const flag = { type: 'boolean', default: false } as const;
     const { values, positionals } = parseArgs({

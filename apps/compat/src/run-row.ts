@@ -29,7 +29,7 @@ const packagesOf = ({ peers }: Row): string[] => [
 /** The checks of one project, by name. */
 function checksOf(project: string, node: Found, redisUrl: string): [string, () => Promise<unknown>][] {
   const scripts = readdirSync(join(project, 'checks')).filter((file) => file.endsWith('.check.js'));
-  // Old peers' own declarations do not all compile today. The kit's are checked in full by test:package.
+  // Old peers' own declarations do not all compile. The kit's are checked in full by test:package.
   const extraFlags = ['--skipLibCheck'];
   return [
     ...['import', 'require'].flatMap((format) =>

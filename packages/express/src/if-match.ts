@@ -1,9 +1,11 @@
 import type { NextFunction, Request, Response } from 'express';
 import { isSubmitOnceError, submitOnceError, type SubmitOnceError } from '../../core/src/errors.js';
 import { setupError } from '../../core/src/options.js';
+import { EXPOSE_HEADER } from '../../server/src/answers.js';
 import { entityTag, versionsIn, versionText, type Version } from './entity-tags.js';
 import { refuse } from './refuse.js';
 
+/** The error that {@link versionConflict} makes, with the code `version-conflict`. */
 export interface VersionConflict extends SubmitOnceError {
   /** Absent if the record is gone. */
   currentVersion: string | undefined;
@@ -12,8 +14,7 @@ export interface VersionConflict extends SubmitOnceError {
 const isConflict = (error: unknown): error is VersionConflict =>
   isSubmitOnceError(error) && error.code === 'version-conflict';
 
-const exposeETag = <Res extends Response>(res: Res): Res =>
-  res.append('Access-Control-Expose-Headers', 'ETag');
+const exposeETag = <Res extends Response>(res: Res): Res => res.append(EXPOSE_HEADER, 'ETag');
 
 /**
  * The error to throw inside {@link ifMatch} when the record is no longer at the client's version. It

@@ -1,2 +1,2 @@
 export { mockGuard, type MockGuard, type MockGuardOptions } from './mock-guard.js';
-export type { GuardedInfo, GuardedResolver } from './resolve-run.js';
+export type { GuardedInfo, GuardedResolver, Recover } from './resolve-run.js';

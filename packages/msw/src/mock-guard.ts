@@ -18,11 +18,13 @@ import { resolveRun, type GuardedResolver, type Recover } from './resolve-run.js
 import { toResponse } from './responses.js';
 import { createSwitches, type Switches } from './switches.js';
 
+/** The real guard's times and limits, with the same defaults. The store is always in memory. */
 export interface MockGuardOptions extends Omit<SubmissionOptions, 'store'> {
   /** Who is asking. By default every request comes from one signed-in user. */
   subject?: (request: Request) => Name;
 }
 
+/** A guard for msw handlers, with the switches that stage faults. */
 export interface MockGuard extends Switches {
   /** The token endpoint's handlers. */
   tokens(url: string): HttpHandler[];

@@ -1,6 +1,6 @@
 import { HttpResponse, type HttpResponseResolver } from 'msw';
 import { NEXT_KEY_HEADER, STATUS_HEADER } from '../../core/src/headers.js';
-import { EXPOSED_HEADERS, withheldAnswer } from '../../server/src/answers.js';
+import { EXPOSE_HEADER, EXPOSED_HEADERS, withheldAnswer } from '../../server/src/answers.js';
 import { decideEnding } from '../../server/src/decide.js';
 import type { Run, Submission } from '../../server/src/run.js';
 import { toAnswer, toResponse } from './responses.js';
@@ -8,7 +8,9 @@ import type { Faults } from './switches.js';
 
 /** What msw gives a resolver, and the submission. */
 export type GuardedInfo = Parameters<HttpResponseResolver>[0] & { submission: Submission };
+/** Stands in for a guarded route's handler. */
 export type GuardedResolver = (info: GuardedInfo) => Response | Promise<Response>;
+/** Runs in the resolver's place when a retry meets an unknown outcome. It answers, or gives `'rerun'`. */
 export type Recover = (info: GuardedInfo) => Response | 'rerun' | Promise<Response | 'rerun'>;
 
 export interface Route {
@@ -65,6 +67,6 @@ export async function resolveRun(
   const marked = new HttpResponse(response.body, response);
   marked.headers.set(STATUS_HEADER, type);
   if (run.nextToken) marked.headers.set(NEXT_KEY_HEADER, run.nextToken);
-  marked.headers.append('Access-Control-Expose-Headers', EXPOSED_HEADERS);
+  marked.headers.append(EXPOSE_HEADER, EXPOSED_HEADERS);
   return marked;
 }

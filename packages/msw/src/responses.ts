@@ -1,12 +1,12 @@
 import { HttpResponse } from 'msw';
-import { EXPOSED_HEADERS, isReplayedHeader } from '../../server/src/answers.js';
+import { EXPOSE_HEADER, EXPOSED_HEADERS, isReplayedHeader } from '../../server/src/answers.js';
 import type { Answer } from '../../server/src/store.js';
 
 export function toResponse({ status, headers, body }: Answer): Response {
   const all = new Headers(
     Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]),
   );
-  all.append('Access-Control-Expose-Headers', EXPOSED_HEADERS);
+  all.append(EXPOSE_HEADER, EXPOSED_HEADERS);
   return new HttpResponse(body.length > 0 ? body : null, { status, headers: all });
 }
 

@@ -11,7 +11,7 @@ async function total(
   { servers }: Topology,
   section: string,
   read: (field: (name: string) => number) => number,
-) {
+): Promise<number> {
   const texts = await Promise.all(servers.map(({ admin }) => admin.info(section)));
   return sum(texts.map((text) => read((name) => Number(new RegExp(`^${name}:(.+)$`, 'm').exec(text)![1]))));
 }

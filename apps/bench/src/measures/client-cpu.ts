@@ -10,7 +10,7 @@ import { openPage, pageOf, startChromium } from '../harness/chromium.js';
 import { OURS, startServer } from '../harness/guarded-servers.js';
 import { againstBestPeer, type Measure, type Role, type Series, type Table } from '../harness/measure.js';
 import { portsOf, startSingle } from '../harness/redis.js';
-import { checkRuns, interleave } from '../harness/rounds.js';
+import { checkRuns, interleave, type Sampled } from '../harness/rounds.js';
 import { minus, spread } from '../harness/statistics.js';
 
 const CANCEL_ONLY = 'submit-once, cancel-only';
@@ -46,7 +46,11 @@ export const clientCpu: Measure = async (bench) => {
     }),
   );
 
-  async function run(among: typeof contenders, transport: Transport, count: number) {
+  async function run(
+    among: typeof contenders,
+    transport: Transport,
+    count: number,
+  ): Promise<(Sampled<(typeof contenders)[number], number> & { values: number[] })[]> {
     const results = await interleave(among, bench.plan({ warmUps: 4, rounds: 15 }), async (contender) => {
       const { name, role, page, threadCpu } = contender;
       await page.evaluate(`prepare('${transport}', ${count})`);

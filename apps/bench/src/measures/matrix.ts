@@ -53,7 +53,12 @@ type Size = Required<Pick<Load, 'bodyBytes' | 'count' | 'connections'>>;
 /** CPU per request in µs, by the operation's name. */
 type Costs = Record<string, number>;
 
-async function startStore(bench: Bench, kind: StoreKind, live: number) {
+interface StartedStore {
+  costs: (operations: Operation[], size: Size) => Promise<Costs>;
+  stop: () => Promise<void>;
+}
+
+async function startStore(bench: Bench, kind: StoreKind, live: number): Promise<StartedStore> {
   const redis = bench.own(await (kind === 'Cluster' ? startCluster() : startSingle()));
   const server = bench.own(startChild<MatrixServer>('matrix-server', { node: SERVER_NODE }));
   const port = await server.call('start', kind, portsOf(redis), live);

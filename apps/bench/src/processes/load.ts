@@ -47,7 +47,7 @@ const commands = {
     connections,
     bodyBytes = BODY_BYTES,
     status = 201,
-  }: Load) {
+  }: Load): Promise<number> {
     const [before, after] = JSON.stringify(order(bodyBytes || BODY_BYTES)).split('000000000');
     const latencies: number[] = [];
 

@@ -39,7 +39,11 @@ const commands = {
   },
 
   /** Each waiter asks for the one lock again and again, until `forMs` is over. */
-  async contend(waiters: number, sectionMs: number, forMs: number) {
+  async contend(
+    waiters: number,
+    sectionMs: number,
+    forMs: number,
+  ): Promise<{ asked: number; holds: Hold[]; commands: number }> {
     const [endAt, sentBefore] = [now() + forMs, sent];
     const holds: Hold[] = [];
     let asked = 0;
@@ -57,7 +61,7 @@ const commands = {
   },
 
   /** Takes and releases `count` different locks. */
-  async takeFree(count: number, inFlight: number) {
+  async takeFree(count: number, inFlight: number): Promise<{ runs: number; seconds: number }> {
     let runs = 0;
     const work = async (): Promise<void> => void (runs += 1);
     const startedAt = now();

@@ -10,7 +10,7 @@ import { redisLocks, redisStore } from 'submit-once/redis';
 import { memoryStore, type SubmissionStore } from 'submit-once/server';
 import { inLanes, serve } from '../harness/commands.js';
 import { order } from '../harness/payloads.js';
-import { jsonApp, open, usage } from '../harness/serving.js';
+import { jsonApp, open, usage, type Usage } from '../harness/serving.js';
 
 export type StoreKind = 'memory' | 'Redis' | 'Cluster';
 
@@ -81,7 +81,7 @@ const commands = {
   },
 
   /** Waits up to a minute for the queue's worker to bring the runs up to `expected`. */
-  async usage(expected = 0) {
+  async usage(expected = 0): Promise<Usage> {
     for (const giveUpAt = performance.now() + 60_000; runs < expected && performance.now() < giveUpAt;)
       await sleep(5);
     return usage(() => runs, redis);

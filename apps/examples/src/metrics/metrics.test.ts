@@ -15,7 +15,7 @@ async function start(handler) {
   const app = express().use(express.json()).use('/api/tokens', guard.tokens());
   const { url, stop } = await listen(app.post('/carts/:id', guard.protect(handler)));
   onTestFinished(stop);
-  const api = axios.create({ baseURL: url });
+  const api = axios.create({ baseURL: url, proxy: false });
   watchedClient(api, () => 'ada');
   return { registry, log, beacons, pay: () => api.post('/carts/17', {}).catch((error) => error) };
 }
@@ -38,6 +38,6 @@ test('a handler that throws is logged under the id that the provider knows', asy
     throw error;
   });
   await pay();
-  expect(log.error.mock.calls).toMatchObject([[expect.any(String), { type: 'unknown', id, error }]]);
+  expect(log.error.mock.calls).toMatchObject([[expect.any(String), { type: 'outcome-unknown', id, error }]]);
   expect(beacons).toContain('outcome-unknown');
 });

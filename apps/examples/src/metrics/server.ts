@@ -29,7 +29,7 @@ export function watchedGuard(
     const route: string = req.route?.path ?? 'tokens'; // The pattern, not the URL: labels must be few.
     events.inc({ type: event.type, code: 'code' in event ? event.code : '', route });
     if ('durationMs' in event) runs.observe(event.durationMs / 1000);
-    if (event.type === 'unknown' || event.type === 'lease-lost' || event.type === 'not-stored') {
+    if (event.type === 'outcome-unknown' || event.type === 'lease-lost' || event.type === 'not-stored') {
       log.error('A submission needs checking', { ...event, route, subject: subject(req) });
     }
   }

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { memoryLocks } from 'submit-once/lock';
+import { listen } from '../../../../test/support/listen.js';
 import { createApp } from './app.js';
 
 // A slow table with no unique index: without the lock, all three requests would find the number free.
@@ -10,11 +9,10 @@ const app = createApp(memoryLocks(), {
   exists: async (phone) => rows.includes(phone),
   create: async (phone) => void rows.push(await sleep(50, phone)),
 });
-const server = app.listen(0, '127.0.0.1');
-await once(server, 'listening');
+const server = await listen(app);
 
 async function register(phone: string): Promise<void> {
-  const response = await fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}/register`, {
+  const response = await fetch(`${server.url}/register`, {
     method: 'POST',
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify({ phone }),
@@ -25,4 +23,4 @@ async function register(phone: string): Promise<void> {
 console.log('Three people register one number at the same moment:');
 await Promise.all(['+12025550100', '+1 202 555 0100', '+1 (202) 555-0100'].map(register));
 console.log(`Accounts created: ${rows.length}`);
-server.close();
+await server.stop();

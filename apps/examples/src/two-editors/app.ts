@@ -5,12 +5,14 @@ import { ifMatch, setVersion, versionConflict } from 'submit-once/express';
 export const SCHEMA =
   'CREATE TABLE notes (id TEXT PRIMARY KEY, text TEXT NOT NULL, version INTEGER NOT NULL)';
 
+type Note = { text: string; version: number };
+
 export function createApp(db: Client): Express {
   const app = express().use(express.json());
 
-  async function load(id: string) {
+  async function load(id: string): Promise<Note | undefined> {
     const { rows } = await db.execute('SELECT text, version FROM notes WHERE id = ?', [id]);
-    return rows[0] as { text: string; version: number } | undefined;
+    return rows[0] as Note | undefined;
   }
 
   app.get('/notes/:id', async (req, res) => {

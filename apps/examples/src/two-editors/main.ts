@@ -6,14 +6,16 @@ const db = createClient({ url: ':memory:' });
 await db.batch([SCHEMA, "INSERT INTO notes VALUES ('shopping', 'milk', 1)"]);
 const server = await listen(createApp(db));
 
-async function load(who: string) {
+type LoadedNote = { text: string; tag: string };
+
+async function load(who: string): Promise<LoadedNote> {
   const answer = await fetch(`${server.url}/notes/shopping`);
   const note = { text: ((await answer.json()) as { text: string }).text, tag: answer.headers.get('ETag')! };
   console.log(`${who} loads "${note.text}" at version ${note.tag}`);
   return note;
 }
 
-async function append(who: string, note: { text: string; tag: string }, item: string): Promise<void> {
+async function append(who: string, note: LoadedNote, item: string): Promise<void> {
   const text = `${note.text}, ${item}`;
   const { status, statusText, headers } = await fetch(`${server.url}/notes/shopping`, {
     method: 'PUT',

@@ -4,7 +4,7 @@ import { randomBytes, scryptSync, timingSafeEqual } from 'node:crypto';
 
 // Stands in for your table of users.
 const salt = randomBytes(16);
-const hash = (password: unknown) => scryptSync(String(password), salt, 32);
+const hash = (password: unknown): Buffer => scryptSync(String(password), salt, 32);
 const users = new Map([
   ['ada', hash('ada-password')],
   ['bob', hash('bob-password')],

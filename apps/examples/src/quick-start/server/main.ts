@@ -13,7 +13,8 @@ const guard = createGuard({ store, subject: userOf });
 
 // Stand-ins for your database and your payment provider.
 const carts = new Map<string, { id: string; taken: boolean }>();
-async function charge(user: string, dollars: number, idempotencyKey: string) {
+type Receipt = { id: string; dollars: number };
+async function charge(user: string, dollars: number, idempotencyKey: string): Promise<Receipt> {
   await sleep(1000);
   console.log(`Charged ${user} $${dollars} under key ${idempotencyKey}`);
   return { id: randomUUID(), dollars };

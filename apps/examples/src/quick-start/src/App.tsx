@@ -8,7 +8,7 @@ export default function App(): ReactNode {
   useEffect(() => void loadAccount().then(setAccount), []);
 
   // These requests need no token, and a password has no place in a stored hash: they opt out.
-  async function changeSession(url: string, body?: object) {
+  async function changeSession(url: string, body?: object): Promise<void> {
     await api.post(url, body, { submitOnce: false });
     setAccount(await loadAccount());
   }
