@@ -51,7 +51,8 @@ test('a payment that redirects to a broken page is not charged again', async ({ 
 
   // A new page has no repeat window, so only the kept token protects the next click.
   await page.reload();
-  await expect(checkout.status).toHaveAttribute('data-status', /succeeded|failed/);
+  await checkout.shows('failed');
+  await expect(checkout.status).toHaveAttribute('data-code', 'result-not-kept');
   const statuses = await checkout.watchStatuses();
   await checkout.button.click();
   await expect.poll(statuses).toEqual(['pending', 'failed']);

@@ -1,5 +1,6 @@
 import axios, {
   AxiosHeaders,
+  CanceledError,
   type AxiosAdapter,
   type AxiosError,
   type AxiosInstance,
@@ -12,14 +13,13 @@ import type { Reply, Transport } from '../../client/src/types.js';
 import { KEY_HEADER } from '../../core/src/headers.js';
 import { setupError } from '../../core/src/options.js';
 import { deliver, ownCopy } from './deliver.js';
-import { describeWrite, readBody } from './describe-write.js';
+import { describeWrite, hasOwnKey, isAborted, readBody } from './describe-write.js';
 import { createLocator, type Address } from './locate.js';
 import { checkDedupeOptions, checkRequestOptions, type DedupeOptions } from './options.js';
 import { replyTo } from './replies.js';
-import { OWN, tokenEndpoint } from './token-endpoint.js';
+import { tokenEndpoint } from './token-endpoint.js';
 
 type Adapters = AxiosRequestConfig['adapter'];
-type Marked = InternalAxiosRequestConfig & { [OWN]?: boolean };
 type Wrapper = AxiosAdapter & { submitOnceInner: Adapters };
 
 interface AxiosClient extends Client {
@@ -41,17 +41,23 @@ const unwrap = (adapter: Adapters): Adapters =>
 const resolveAdapter = (adapter: Adapters, config: AxiosRequestConfig): AxiosAdapter =>
   (axios.getAdapter as (adapter: Adapters, config: AxiosRequestConfig) => AxiosAdapter)(adapter, config);
 
-async function send(inner: Adapters, config: Marked, token?: string): Promise<Reply> {
+async function send(inner: Adapters, config: InternalAxiosRequestConfig, token?: string): Promise<Reply> {
+  // axios checks this before it calls an adapter, and the http adapter counts on that.
+  if (isAborted(config)) {
+    const error = config.cancelToken?.reason ?? Object.assign(new CanceledError(), { config });
+    return { status: 0, abandoned: true, unsent: true, error };
+  }
   // A token goes on a copy, since in `error.config` a retry would take it for the app's own key.
   const sent = token
     ? { ...config, headers: new AxiosHeaders(config.headers).set(KEY_HEADER, `"${token}"`) }
     : config;
   const { validateStatus } = config;
   sent.validateStatus = null;
-  sent[OWN] = true;
+  // No wrapper further in is to handle it a second time.
+  sent.submitOnceOwn = true;
   const reply = await replyTo(() => resolveAdapter(inner, sent)(sent));
   config.validateStatus = validateStatus;
-  config[OWN] = false;
+  config.submitOnceOwn = false;
   const error = reply.error as AxiosError | undefined;
   if (error?.config) error.config = config;
   if (error?.response) error.response.config = config;
@@ -75,7 +81,7 @@ function createClient(owner: Deduped): AxiosClient {
 
   function tokensFor(config: InternalAxiosRequestConfig, { origin }: Address): Transport['tokens'] {
     const { tokenUrl, tokenFor } = settings;
-    if (!tokenUrl || origin !== home()?.origin || config.headers.has(KEY_HEADER)) return undefined;
+    if (!tokenUrl || origin !== home()?.origin || hasOwnKey(config)) return undefined;
     if (tokenFor && !tokenFor(config)) return undefined;
     // The trail stays on the config, so that a retry of `error.config` carries the same token.
     const trail = ((config.submitOnce ||= {}).trail ??= new Map());
@@ -107,7 +113,7 @@ function createClient(owner: Deduped): AxiosClient {
     const inner = unwrap(adapter) ?? unwrap(axios.defaults.adapter);
     const wrapper: AxiosAdapter = (config) =>
       ejected ||
-      (config as Marked)[OWN] ||
+      config.submitOnceOwn ||
       !settings.methods.some((method) => method.toLowerCase() === config.method)
         ? resolveAdapter(inner, config)(config)
         : handle(inner, config);

@@ -1,7 +1,7 @@
 import type { InternalAxiosRequestConfig } from 'axios';
 import { identify } from '../../client/src/identity.js';
 import type { Body, Write } from '../../client/src/types.js';
-import { KEY_HEADER } from '../../core/src/headers.js';
+import { KEY_FIELD, KEY_HEADER } from '../../core/src/headers.js';
 import type { Address } from './locate.js';
 
 // Other headers are left out on purpose: a trace id or a timestamp would make every click differ.
@@ -48,6 +48,21 @@ export function readBody({ data, headers }: InternalAxiosRequestConfig): { body?
   return { body: { text: tag + JSON.stringify(described), type: '', bytes }, data: copy };
 }
 
+export const isAborted = ({ signal, cancelToken }: InternalAxiosRequestConfig): boolean =>
+  !!(signal?.aborted || cancelToken?.reason);
+
+/** Whether the app has set a key itself, in the header or in a form's hidden field. */
+export function hasOwnKey({ headers, data }: InternalAxiosRequestConfig): boolean {
+  if (headers.has(KEY_HEADER)) return true;
+  if (tagOf(data) === 'FormData') return !!(data as Partial<FormData>).has?.(KEY_FIELD);
+  if (typeof data !== 'string' || !data.includes(KEY_FIELD)) return false;
+  try {
+    return KEY_FIELD in Object(JSON.parse(data));
+  } catch {
+    return new URLSearchParams(data).has(KEY_FIELD);
+  }
+}
+
 export function describeWrite(
   config: InternalAxiosRequestConfig,
   address: Address,
@@ -62,10 +77,12 @@ export function describeWrite(
     method,
     path: address.path,
     query: address.query,
+    range: telling.find((line) => line.startsWith('content-range')),
     body,
     context: `${telling.sort().join('\n')}\n${address.username} ${socketPath} ${auth && JSON.stringify(auth)}`,
     intent: submitOnce ? submitOnce.intent : undefined,
     repeatable: submitOnce ? submitOnce.repeatable : undefined,
+    isAborted: () => isAborted(config),
     identity: () => (identity ??= identify(write)),
   };
   return write;

@@ -12,5 +12,12 @@ declare module 'axios' {
   interface AxiosRequestConfig {
     /** `false` sends this request as plain axios would. */
     submitOnce?: false | RequestOptions;
+    /**
+     * Set by the kit on its token fetches and look-ups, which pass request interceptors but no response interceptor.
+     *
+     * @example
+     * if (!config.submitOnceOwn) loading += 1;
+     */
+    submitOnceOwn?: boolean;
   }
 }

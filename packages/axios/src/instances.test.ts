@@ -8,12 +8,19 @@ import { ADAPTERS, failureOf, fateOf, gateway, loseAnswer, neverArrive, openShop
 
 const installs = {
   'axios-retry': (api) => axiosRetry(api, { retries: 2, retryCondition: () => true }),
-  'a 401 refresh': (api) =>
-    api.interceptors.response.use(null, (error) => {
+  'a 401 refresh': (api) => {
+    let refreshing;
+    api.interceptors.request.use(async (config) => {
+      if (config.url !== '/refresh') await refreshing;
+      return config;
+    });
+    api.interceptors.response.use(null, async (error) => {
       if (error.response?.status !== 401) throw error;
+      await (refreshing ??= api.post('/refresh'));
       error.config.headers.Authorization = 'Bearer fresh';
       return api(error.config);
-    }),
+    });
+  },
 };
 
 describe.each(ADAPTERS)('an instance on the %s adapter', (adapter) => {
@@ -23,9 +30,15 @@ describe.each(ADAPTERS)('an instance on the %s adapter', (adapter) => {
       const { api } = shop.tab(adapter, {}, order === 'before' ? installs[name] : undefined);
       if (order === 'after') installs[name](api);
       shop.faults.write.push(async (forward) => (await forward(), gateway(401)));
+      // One token only, so that the refresh finds the pool empty.
+      shop.faults.fetch.push(async (forward) => {
+        const { tokens, expiresInMs } = JSON.parse(String((await forward()).body));
+        return { ...gateway(201), body: JSON.stringify({ tokens: [tokens[0]], expiresInMs }) };
+      });
       const fates = await Promise.all([1, 2].map(() => fateOf(api.post('/pay', { amount: 10 }))));
       expect(fates).toEqual(['sent', 'duplicate']);
-      expect([shop.amounts(), shop.writes().length, shop.tokensUsed()]).toEqual([[10], 2, 1]);
+      const [first, ...rest] = shop.writes().filter(({ path }) => path === '/pay');
+      expect([shop.amounts(), rest]).toEqual([[10], [first]]);
     });
   });
 
@@ -46,6 +59,38 @@ describe.each(ADAPTERS)('an instance on the %s adapter', (adapter) => {
     shop.faults.write.push(loseAnswer);
     expect(await api.post('/pay', { amount: 10 })).toEqual({ paid: 10 });
     expect(unwrap).toHaveBeenCalledOnce();
+  });
+
+  test('marks its own requests, so that a loading counter can leave them out', async () => {
+    const shop = await openShop();
+    const { api } = shop.tab(adapter);
+    let loading = 0;
+    api.interceptors.request.use((config) => (config.submitOnceOwn || loading++, config));
+    api.interceptors.response.use((response) => (loading--, response));
+    shop.faults.write.push(loseAnswer);
+    await api.post('/pay', { amount: 10 });
+    expect([loading, shop.seen.length]).toEqual([0, 3]);
+  });
+
+  test('gives equal chunks of different ranges a token each', async () => {
+    const shop = await openShop();
+    const { api } = shop.tab(adapter);
+    const send = (range) => api.post('/pay', { amount: 1 }, { headers: { 'content-range': range } });
+    await Promise.all(['bytes 0-3/8', 'bytes 4-7/8'].map(send));
+    expect(shop.amounts()).toEqual([1, 1]);
+  });
+
+  test('takes the hidden field for a key of the app, but not a mention of it', async () => {
+    const shop = await openShop();
+    const { api } = shop.tab(adapter);
+    const fields = { _idempotencyKey: 'own' };
+    const form = new FormData();
+    form.append('_idempotencyKey', 'own');
+    const bodies = [fields, new URLSearchParams(fields), { fields }, { note: '&_idempotencyKey=own' }];
+    for (const body of bodies) await api.post('/notes', body);
+    if (adapter === 'xhr') await api.post('/notes', form);
+    const carried = shop.writes().map(({ token }) => !!token);
+    expect(carried).toEqual([false, false, true, true, ...(adapter === 'xhr' ? [false] : [])]);
   });
 
   test('pays for one token fetch, then lives on the next keys', async () => {

@@ -97,6 +97,15 @@ describe.each(ADAPTERS)('an intent on the %s adapter', (adapter) => {
     expect([...fates, await fateOf(pay({ amount: 10 }))]).toEqual(['unguarded', 'unguarded', 'unguarded']);
   });
 
+  test('succeeds with the page that its handler redirects to', async () => {
+    const { shop, pay } = await open();
+    const body = { amount: 10, act: 'show-receipt' };
+    for (const response of [await pay(body), await shop.tab(adapter).pay(body)]) {
+      expect(response).toMatchObject({ status: 200, data: { open: true } });
+    }
+    expect(shop.amounts()).toEqual([10]);
+  });
+
   test('is not paid twice behind a redirect to a broken page', async () => {
     const { shop, pay } = await open();
     const config = { validateStatus: (status) => status < 400 };

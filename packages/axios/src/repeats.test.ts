@@ -15,11 +15,16 @@ function skippableClock() {
   return (ms: number) => void (frozen += ms);
 }
 
-describe.each(ADAPTERS)('repeats on the %s adapter', (adapter) => {
+const SETUPS = [
+  ...ADAPTERS.map((adapter) => [adapter, {}] as const),
+  ['http', { tokenUrl: '/tokens' }] as const,
+];
+
+describe.each(SETUPS)('repeats on the %s adapter with %o', (adapter, options) => {
   async function open() {
     const shop = await openShop();
-    const api = axios.create({ baseURL: shop.url, adapter, proxy: false });
-    return { shop, api, client: dedupe(api) };
+    const api = axios.create({ baseURL: shop.url, adapter, proxy: false, headers: { 'x-user': 'ann' } });
+    return { shop, api, client: dedupe(api, { subject: () => 'ann', storage: shop.storage, ...options }) };
   }
 
   test('are cancelled for 5 s from the first send, and do not extend that', async () => {
@@ -80,7 +85,7 @@ describe.each(ADAPTERS)('repeats on the %s adapter', (adapter) => {
       api.post('/notes', '{"a":1}', text),
       api.post('/notes', '{ "a": 1 }', text),
     ];
-    await Promise.all(calls);
+    await Promise.all(calls.map(fateOf));
     expect(shop.writes()).toHaveLength(calls.length);
   });
 

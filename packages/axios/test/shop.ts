@@ -43,6 +43,7 @@ export async function openShop(guardOptions = {}) {
     charges.push({ id: submissionOf(req).id, amount, cart });
     if (act === 'crash') return res.sendStatus(500);
     if (act === 'redirect') return res.redirect(303, '/broken');
+    if (act === 'show-receipt') return res.redirect(303, '/receipt');
     res.status(201).json({ paid: amount });
   }
 
@@ -56,7 +57,7 @@ export async function openShop(guardOptions = {}) {
     const subject = (req) => req.get('x-user');
     const guard = createGuard({ store: memoryStore(), subject, ...guardOptions });
     guards.push(guard);
-    app = express().use(cors(), express.json());
+    app = express().use(cors(), express.json(), express.urlencoded());
     app.use('/tokens', guard.tokens({ perMinute: 100_000 }));
     app.all('/pay', guard.protect(pay));
     app.post('/pay-or-recover', guard.protect({ recover }, pay));

@@ -15,6 +15,7 @@ const writeOf = (n, intent?) => ({
   context: '',
   intent,
   repeatable: false,
+  isAborted: () => false,
   identity: async () => `identity-${n}`,
 });
 

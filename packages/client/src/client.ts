@@ -1,5 +1,6 @@
+import { createCallOrder } from './call-order.js';
 import { createKeptStorage, type TokenStorage } from './kept-storage.js';
-import { keptTokens } from './kept-tokens.js';
+import { keptTokens, type KeptTokens } from './kept-tokens.js';
 import { lookUp } from './look-up.js';
 import type { Messages } from './messages.js';
 import { afterReload, atFaceValue } from './outcome-rules.js';
@@ -59,10 +60,11 @@ export interface Client {
 export function createCore(settings: Settings, home: () => Home | undefined): Core {
   const now = steadyClock();
   const repeats = createRepeatWindow(settings);
+  const inOrder = createCallOrder();
   const storage = createKeptStorage(settings, now, () => emit('storage-failed'));
   const listeners = new Set<() => void>();
   const running = new Map<Promise<Ending>, string | undefined>();
-  let current: { scope: string; pool: TokenPool } | undefined;
+  let current: { scope: string; pool: TokenPool; tokens: KeptTokens } | undefined;
 
   const subject = (): string => String(settings.subject?.() ?? '');
 
@@ -79,23 +81,36 @@ export function createCore(settings: Settings, home: () => Home | undefined): Co
     if (!place) return undefined;
     const scope = JSON.stringify([owner, place.url]);
     // A late token for the last subject goes into that subject's pool, which nobody reads again.
-    if (current?.scope !== scope) current = { scope, pool: createTokenPool(now) };
+    if (current?.scope !== scope) {
+      current = { scope, pool: createTokenPool(now), tokens: keptTokens(storage, scope, now) };
+    }
     const isCurrent = (): boolean => owner !== '' && owner === subject();
     return {
       ...place,
-      pool: current.pool,
-      tokens: keptTokens(storage, scope, now),
+      ...current,
       isCurrent,
       isShared: storage.isShared,
       now,
     };
   }
 
-  async function send(write: Write, transport: Transport, session: Session | undefined): Promise<Ending> {
-    if (session) await session.tokens.overtake(write, transport.tokens?.trail);
-    return session && transport.tokens
-      ? sendWithToken(write, transport as Required<Transport>, session, (type) => emit(type, write))
-      : atFaceValue(await transport.send());
+  function send(write: Write, transport: Transport, session: (Session & Home) | undefined): Promise<Ending> {
+    if (!session) return transport.send().then(atFaceValue);
+    const { tokens } = transport;
+    return inOrder(write, async (turn, leave) => {
+      if (turn) await (tokens ?? session).endpoint.unlessAbandoned(turn);
+      if (!tokens) {
+        await session.tokens.overtake(write);
+        leave();
+        return atFaceValue(await transport.send());
+      }
+      // A write that goes without its token may be refused and go again, so it keeps its place.
+      const sendInTurn: Transport['send'] = (token) => {
+        if (token) leave();
+        return transport.send(token);
+      };
+      return sendWithToken(write, { send: sendInTurn, tokens }, session, (type) => emit(type, write));
+    });
   }
 
   async function run(write: Write, transport: Transport): Promise<Ending> {

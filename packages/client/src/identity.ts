@@ -31,11 +31,17 @@ function canonicalText({ text, type }: Body): string {
   }
 }
 
-/** The md5 of method, URL and canonical body. A body that cannot be read is like no other. */
-export async function identify({ method, path, query, body }: Omit<Write, 'identity'>): Promise<string> {
+/** The md5 of method, URL, range and canonical body. A body that cannot be read is like no other. */
+export async function identify({
+  method,
+  path,
+  query,
+  range,
+  body,
+}: Omit<Write, 'identity'>): Promise<string> {
   if (body) {
     try {
-      const hash = md5.update(JSON.stringify([method, path, query, canonicalText(body)]));
+      const hash = md5.update(JSON.stringify([method, path, query, canonicalText(body)]) + (range ?? ''));
       for (const bytes of body.bytes) {
         if ('size' in bytes) {
           for (let at = 0; at < bytes.size; at += PIECE_BYTES) {

@@ -20,13 +20,22 @@ export interface Slot {
 export interface KeptTokens {
   underIntent: (intent: string) => Slot;
   underIdentity: (write: Write, identity: string, trail: Trail) => Slot;
-  /** Drops the tokens of other requests whose effect this write may undo: A, B, A must end at A. */
-  overtake: (write: Write, trail?: Trail) => Promise<void>;
+  /**
+   * Drops the tokens of other requests whose effect this write may undo: A, B, A must end at A.
+   * Given the write's `identity`, it does so synchronously.
+   */
+  overtake: (write: Write, trail?: Trail, identity?: string) => Promise<void>;
 }
 
 /** The tokens that are kept for one subject at one token endpoint, which together are the `scope`. */
 export function keptTokens(storage: KeptStorage, scope: string, now: () => number): KeptTokens {
-  const keyOf = (kind: 'intent' | 'path', name: string): string => KEY_PREFIX + hashOf(scope, kind, name);
+  // The last key of each kind, since a write asks for its own more than once and the next is often the same.
+  const last: Record<string, { name: string; key: string } | undefined> = {};
+
+  function keyOf(kind: 'intent' | 'path', name: string): string {
+    if (last[kind]?.name !== name) last[kind] = { name, key: KEY_PREFIX + hashOf(scope, kind, name) };
+    return last[kind].key;
+  }
 
   function slotAt(key: string, matches: (kept: Kept) => boolean, trail?: Trail, shared = true): Slot {
     const entries = (): Kept[] => (shared ? storage.read(key) : []);
@@ -74,12 +83,12 @@ export function keptTokens(storage: KeptStorage, scope: string, now: () => numbe
       const shared = !!write.body && !write.repeatable;
       return slotAt(keyOf('path', write.path), (kept) => kept.requests.includes(identity), trail, shared);
     },
-    async overtake(write, trail) {
+    async overtake(write, trail, known) {
       const key = keyOf('path', write.path);
       const undone = (kept: Kept): boolean =>
         (overwrites(write) || kept.under === 'overwrite') && kept.token !== trail?.get(key)?.token;
       if (!storage.read(key).some(undone)) return;
-      const identity = await write.identity();
+      const identity = known ?? (await write.identity());
       const left = storage.read(key).filter((kept) => !undone(kept) || kept.requests.includes(identity));
       storage.write(key, left);
     },

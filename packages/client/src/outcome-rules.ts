@@ -6,7 +6,7 @@ import type { Ending, Reply } from './types.js';
 export type Kind =
   | 'answered' // The guard ran it, now or before, and this is the definite answer.
   | 'unspent'
-  | 'turned-away' // A 4xx from ahead of the guard, or a refusal that says nothing of the token.
+  | 'turned-away' // Never sent, a 4xx from ahead of the guard, or a refusal that says nothing of the token.
   | 'unmarked' // A 2xx that did not come from the guard.
   | 'lost' // No answer, or one that a gateway may have made up.
   | 'in-progress'
@@ -36,7 +36,8 @@ export interface Facts {
   now: number;
 }
 
-export function kindOf({ status, mark }: Reply): Kind {
+export function kindOf({ status, mark, unsent }: Reply): Kind {
+  if (unsent) return 'turned-away';
   switch (mark) {
     case 'executed':
     case 'replayed':
@@ -57,18 +58,22 @@ export function kindOf({ status, mark }: Reply): Kind {
 
 /** Whether to ask the token endpoint what became of the token. */
 export function needsLookUp(reply: Reply, kept: Kept): boolean {
+  if (reply.abandoned) return false;
   const kind = kindOf(reply);
   // A redirect hides the guard's headers, and may lead to a login page or a broken one.
   if (kind === 'unmarked' || kind === 'turned-away') return kept.under === 'intent' && !reply.code;
-  return kind === 'lost' ? !reply.abandoned : kind === 'in-progress' || kind === 'token-reused';
+  return kind === 'lost' || kind === 'in-progress' || kind === 'token-reused';
 }
 
-function reasonFor({ code, mark, status }: Reply): Reason {
+const isRedirect = ({ status }: Reply): boolean => status >= 300 && status < 400;
+
+function reasonFor(reply: Reply): Reason {
+  const { code, mark, status } = reply;
   if (code) return code;
   if (status === 401) return 'subject-missing';
   if (status === 429) return 'rate-limited';
   if (mark === 'unspent') return 'unspent';
-  if (kindOf({ mark, status }) !== 'lost') return 'refused';
+  if (kindOf(reply) !== 'lost') return 'refused';
   return status ? 'server-error' : 'network-error';
 }
 
@@ -115,7 +120,7 @@ function unsettled(reply: Reply, kept: Kept): Ending {
  * store has lost nothing since the first began, so it would remember a run. A negative age means
  * that the clock was set back.
  */
-export function provesNothingRan({ intactMs = 0 }: Reply, kept: Kept, now: number): boolean {
+function provesNothingRan({ intactMs = 0 }: Reply, kept: Kept, now: number): boolean {
   const age = now - kept.since;
   return kept.doubts === 1 && !kept.succeeded && age >= 0 && intactMs > age;
 }
@@ -127,7 +132,9 @@ function afterLookUp({ reply, kept, oneBody }: Facts, found: Reply): Step | unde
     case 'answered':
       if (sent !== 'token-reused') {
         // The stored answer may be to another body, and only the guard can tell.
-        return oneBody ? definite(found) : { again: 'same-token', ending: unsettled(reply, kept) };
+        if (!oneBody) return { again: 'same-token', ending: unsettled(reply, kept) };
+        // The caller is to see the page that a stored redirect led to, if that worked.
+        return definite(sent === 'unmarked' && isRedirect(found) ? reply : found);
       }
       if (found.status >= 400) {
         return {
@@ -199,8 +206,7 @@ export function afterReload(kept: Kept, found: Reply | undefined): Step | undefi
   const kind = found && kindOf(found);
   if (found && kind === 'answered') {
     // The page that a stored redirect leads to is not kept, so there is no result to show.
-    const isRedirect = found.status >= 300 && found.status < 400;
-    return definite(isRedirect ? { ...found, code: 'result-not-kept' } : found);
+    return definite(isRedirect(found) ? { ...found, code: 'result-not-kept' } : found);
   }
   if (kept.doubts === 0 && kind !== 'outcome-unknown') return undefined;
   const isFinal = kind === 'outcome-unknown' || kind === 'token-invalid';

@@ -13,7 +13,7 @@ interface Entry {
 }
 
 export interface RepeatWindow {
-  /** Calls `send`, unless the write repeats one that is in flight or has just succeeded. */
+  /** Calls `send`, unless the write repeats one that is in flight and not aborted, or has just succeeded. */
   admit: (write: Write, subject: string, send: () => Promise<Ending>) => Promise<Ending>;
   /** Ends the windows of the writes whose effect this one may undo. */
   overtake: (write: Write, subject: string) => void;
@@ -80,7 +80,8 @@ export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow
       // The second look at the index is for a first call that failed while its file was being read.
       if (
         (await earlier.write.identity()) === (await write.identity()) &&
-        index.get(`at ${place}`)?.has(earlier)
+        index.get(`at ${place}`)?.has(earlier) &&
+        (finished.has(earlier) || !earlier.write.isAborted())
       ) {
         const repeat = { reason: 'duplicate', rejectWith: 'duplicate', first: earlier.ending } as const;
         return [Promise.resolve({ outcome: 'duplicate', reply: { status: 0 }, ...repeat })];

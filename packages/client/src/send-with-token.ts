@@ -5,7 +5,7 @@ import { lookUp } from './look-up.js';
 import { needsLookUp, nextStep, withoutToken } from './outcome-rules.js';
 import { awaitTurn } from './tab-turns.js';
 import type { TokenPool } from './token-pool.js';
-import type { ClientEvent, Ending, Endpoint, Transport, Write } from './types.js';
+import type { ClientEvent, Ending, Transport, Write } from './types.js';
 
 const MOST_REPLACEMENTS = 2;
 const MOST_REQUESTS_REMEMBERED = 5;
@@ -29,14 +29,25 @@ const sentWith = (kept: Kept, identity: string): Kept => ({
   ),
 });
 
-/** Records a send of the token that is kept for a write, or of a new one. Rejects if none can be had. */
-async function beginSend(write: Write, slot: Slot, session: Session, endpoint: Endpoint): Promise<Kept> {
+/**
+ * Records a send of the token that is kept for a write, or of a new one. Rejects if none can be had, and
+ * gives nothing if the write is `impatient` and the fetch is held up.
+ */
+async function beginSend(
+  write: Write,
+  slot: Slot,
+  session: Session,
+  { endpoint, trail }: Required<Transport>['tokens'],
+  impatient: boolean,
+): Promise<Kept | undefined> {
   const identity = await write.identity();
   const under = write.intent ? 'intent' : overwrites(write) ? 'overwrite' : 'identity';
   let fresh: string | undefined;
-  let needsTurn = session.isShared();
+  let needsTurn = !!write.intent && session.isShared();
 
   for (;;) {
+    // In one step with the save, or another write could keep a token in between that this one undoes.
+    void session.tokens.overtake(write, trail, identity);
     if (!session.isCurrent()) throw new Error('subject() gave nothing, or changed during the request.');
     // Nothing is awaited between this read and the save, so a token that another tab has kept is seen.
     const earlier = slot.read();
@@ -51,8 +62,10 @@ async function beginSend(write: Write, slot: Slot, session: Session, endpoint: E
       }
       needsTurn = false;
       await awaitTurn(write.intent, () => slot.save(kept));
-    } else if (!(await endpoint.unlessAbandoned(session.pool.fill(endpoint).then(() => true)))) {
-      throw new Error('tokenUrl gave no answer in time.');
+    } else {
+      const filled = await endpoint.unlessAbandoned(session.pool.fill(endpoint, impatient));
+      if (filled === undefined) throw new Error('tokenUrl gave no answer in time.');
+      if (!filled) return undefined;
     }
   }
 }
@@ -77,15 +90,26 @@ export async function sendWithToken(
   const slot = write.intent ? tokens.underIntent(write.intent) : tokens.underIdentity(write, identity, trail);
   let replacements = 0;
   let resending: Kept | undefined;
+  // An interceptor may hold the token fetch until this very write, a session refresh, is done. So the write
+  // tries without a token, unless its route is sure to need one or its body cannot be sent twice.
+  let impatient = !write.intent && !!write.body;
 
   for (;;) {
-    let kept: Kept;
+    let kept: Kept | undefined;
+    let cause: unknown;
     try {
-      kept = resending ?? (await beginSend(write, slot, session, endpoint));
-    } catch (cause) {
+      kept = resending ?? (await beginSend(write, slot, session, { endpoint, trail }, impatient));
+    } catch (error) {
+      cause = error;
+      impatient = false;
+    }
+    if (!kept) {
       // A login must work while the token endpoint does not, and a guarded route refuses by itself.
-      emit('token-unavailable');
-      return withoutToken(await send(), !!write.intent, cause);
+      if (!write.isAborted()) emit('token-unavailable');
+      const bare = await send();
+      if (!impatient || bare.code !== 'token-missing') return withoutToken(bare, !!write.intent, cause);
+      impatient = false;
+      continue;
     }
     const { token } = kept;
 

@@ -22,13 +22,16 @@ export interface Write {
   /** Origin and path. */
   path: string;
   query: string;
+  /** The Content-Range, if this is one chunk of many. */
+  range?: string;
   /** Absent for a stream. */
   body: Body | undefined;
   /** Headers that tell equal requests apart, credentials among them. They never key storage. */
   context: string;
   intent: string | undefined;
   repeatable: boolean | undefined;
-  /** The md5 of method, URL and body, worked out on first use. */
+  isAborted: () => boolean;
+  /** The md5 of method, URL, range and body, worked out on first use. */
   identity: () => Promise<string>;
 }
 
@@ -44,6 +47,8 @@ export interface Reply {
   intactMs?: number;
   /** The caller aborted the request, or its timeout passed. */
   abandoned?: boolean;
+  /** It was aborted before it went out. */
+  unsent?: boolean;
   /** The HTTP library's own response and error, which this package only hands on. */
   response?: unknown;
   error?: unknown;
@@ -51,8 +56,8 @@ export interface Reply {
 
 /** How the client reaches the token endpoint. */
 export interface Endpoint {
-  /** Resolves with the parsed body of the token endpoint's answer. */
-  fetchTokens: (count: number) => Promise<unknown>;
+  /** Resolves with the parsed body of the token endpoint's answer. Calls `onSent` once past the app's interceptors. */
+  fetchTokens: (count: number, onSent: () => void) => Promise<unknown>;
   /** Never rejects. */
   lookUp: (token: string) => Promise<Reply>;
   /** Settles as `work` does, or with nothing as soon as the caller aborts or times out. */

@@ -5,6 +5,7 @@ export type {
   Submit,
   SubmitConfig,
   SubmitError,
+  SubmitErrorCode,
   SubmitFunction,
   SubmitOptions,
   SubmitResponse,

@@ -11,6 +11,7 @@ export interface SubmitConfig {
   submitOnce: RequestOptions;
 }
 
+/** What {@link useSubmit} runs. It takes what `submit` was given, and the config for the one request that it makes. */
 export type SubmitFunction<Input, Data> = (input: Input, config: SubmitConfig) => Data | Promise<Data>;
 
 /** An axios response, as far as the hook knows it. */
@@ -20,9 +21,12 @@ export interface SubmitResponse {
   data: unknown;
 }
 
+/** Why a submit did not succeed: a kit error's code, or a kind of HTTP or network failure. */
+export type SubmitErrorCode = Reason;
+
 /** A failure in words that a page can show as they are. */
 export interface SubmitError extends Error {
-  code: Reason;
+  code: SubmitErrorCode;
   /** What the submit function threw. */
   cause: unknown;
   response?: SubmitResponse;

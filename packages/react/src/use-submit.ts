@@ -1,11 +1,11 @@
 import { useEffect, useInsertionEffect, useMemo, useSyncExternalStore } from 'react';
 import { clientRule, messagesRule } from '../../client/src/option-rules.js';
 import { aFunction, aString, checkOptions, optional, setupError } from '../../core/src/options.js';
-import { createSubmission, IDLE } from './submission.js';
+import { createSubmitStore, IDLE } from './submit-store.js';
 import type { ButtonProps, FormProps, Submit, SubmitFunction, SubmitOptions, SubmitStatus } from './types.js';
 
 const nobody = (): string => '';
-const never = () => (): void => {};
+const never = (): (() => void) => (): void => {};
 
 function check<Data>(fn: unknown, options: SubmitOptions<Data>): void {
   if (typeof fn !== 'function') throw setupError('useSubmit takes a function.');
@@ -70,13 +70,13 @@ export function useSubmit<Input = void, Data = unknown>(
     nobody,
   );
   // oxlint-disable-next-line react-hooks/exhaustive-deps -- the rest reaches it through `update`.
-  const submission = useMemo(() => createSubmission(fn, options), [client, intent, subject]);
-  const state = useSyncExternalStore(submission.subscribe, submission.state, () => IDLE);
+  const store = useMemo(() => createSubmitStore(fn, options), [client, intent, subject]);
+  const state = useSyncExternalStore(store.subscribe, store.state, () => IDLE);
   // This kind of effect runs before any other can submit, and draws no warning from React 18 on a server.
-  useInsertionEffect(() => submission.update(fn, options));
-  useEffect(() => submission.mount(), [submission]);
+  useInsertionEffect(() => store.update(fn, options));
+  useEffect(() => store.mount(), [store]);
 
-  const { submit, reset, discard } = submission;
+  const { submit, reset, discard } = store;
   const formProps = formPropsFor(submit as (form: unknown) => Promise<void>) as Submit<
     Input,
     Data

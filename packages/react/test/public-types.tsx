@@ -1,7 +1,7 @@
 // Compiled, never run: public-types.test.ts hands this file to the type checker.
 import axios from 'axios';
 import { dedupe } from 'submit-once/axios';
-import { useSubmit, type SubmitResponse } from 'submit-once/react';
+import { useSubmit, type SubmitErrorCode, type SubmitResponse } from 'submit-once/react';
 import { expectTypeOf } from 'vitest';
 
 const api = axios.create();
@@ -11,6 +11,10 @@ void api.post('/pay', {}, { submitOnce: { intent: 'cart-1' } });
 void api.post('/pay', {}, { submitOnce: false });
 // @ts-expect-error -- only `false` opts out
 void api.post('/pay', {}, { submitOnce: true });
+api.interceptors.request.use((config) => {
+  expectTypeOf(config.submitOnceOwn).toEqualTypeOf<boolean | undefined>();
+  return config;
+});
 // @ts-expect-error -- not the code of a message
 dedupe(api, { messages: { nope: '' } });
 
@@ -20,6 +24,7 @@ export function Checkout() {
   });
   if (pay.status === 'succeeded') expectTypeOf(pay.data.data).toEqualTypeOf<{ paid: number }>();
   if (pay.status === 'unknown') expectTypeOf(pay.error.message).toEqualTypeOf<string>();
+  if (pay.error) expectTypeOf(pay.error.code).toEqualTypeOf<SubmitErrorCode>();
 
   const count = useSubmit(async (n: number) => n);
   if (count.status === 'succeeded') expectTypeOf(count.data).toEqualTypeOf<number | SubmitResponse>();

@@ -4,7 +4,7 @@ import { endingOf, submitError } from './submit-error.js';
 import type { Restored, SubmitActions, SubmitFunction, SubmitOptions, SubmitState } from './types.js';
 
 /** The state of one intent of one subject, held outside React so that it can lock synchronously. */
-export interface Submission<Input, Data> extends SubmitActions<Input> {
+export interface SubmitStore<Input, Data> extends SubmitActions<Input> {
   state: () => SubmitState<Data>;
   subscribe: (listener: () => void) => () => void;
   /** Takes the function and options of the latest render. */
@@ -15,10 +15,10 @@ export interface Submission<Input, Data> extends SubmitActions<Input> {
 
 export const IDLE = { status: 'idle' } as const;
 
-export function createSubmission<Input, Data>(
+export function createSubmitStore<Input, Data>(
   fn: SubmitFunction<Input, Data>,
   options: SubmitOptions<Data>,
-): Submission<Input, Data> {
+): SubmitStore<Input, Data> {
   const { intent } = options;
   const core: Core | undefined = options.client?.core;
   const listeners = new Set<() => void>();
