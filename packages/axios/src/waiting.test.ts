@@ -108,14 +108,24 @@ describe('PUT A, B, A', () => {
     expect([sent, shop.charges.length]).toEqual([[1, 2, 1], 3]);
   });
 
-  test('runs all three, though their tokens have to be replaced', async () => {
-    const { shop, api, put } = await open();
-    await Promise.all([7, 8, 9].map((amount) => api.post('/pay', { amount })));
+  test('runs all three, though their tokens are replaced in another order', async () => {
+    const { shop, put } = await open();
     const headers = { 'idempotency-status': 'token-invalid', 'idempotency-intact-ms': '1000000' };
-    const invalid = () => ({ status: 410, headers });
-    shop.faults.write.push(invalid, invalid, invalid);
-    await Promise.all([1, 2, 1].map(put));
-    expect(shop.charges).toHaveLength(6);
+    const [refusals, handlers] = [[gate(), gate(), gate()], gate()];
+    shop.hooks.during = () => handlers.opened;
+    const calls = [];
+    for (const [at, amount] of [1, 2, 1].entries()) {
+      shop.faults.write.push(() => refusals[at].opened.then(() => ({ status: 410, headers })));
+      calls.push(put(amount));
+      await until(() => shop.writes().length === at + 1);
+    }
+    for (const [at, refusal] of refusals.toReversed().entries()) {
+      refusal.open();
+      await until(() => shop.writes().length === at + 4);
+    }
+    handlers.open();
+    await Promise.all(calls);
+    expect(shop.charges).toHaveLength(3);
   });
 
   test('keeps its order when a token turns up for a later one', async () => {
