@@ -1,5 +1,8 @@
 import type { Request, Response } from 'express';
 
+// Measured: it saves much on Node 20 and 22, nothing on 24, and costs on 26.
+const HELPS = parseInt(process.versions.node) < 24;
+
 /**
  * Express swaps the prototypes of every request and response. From then on V8 gives each of them a hidden
  * class of its own, so every property that is read or added misses its caches. Deleting an older property
@@ -7,6 +10,7 @@ import type { Request, Response } from 'express';
  * Both objects keep all their values. Only speed depends on this: see docs/performance.md.
  */
 export function toDictionaryMode(req: Partial<Request>, res: Partial<Response>): void {
+  if (!HELPS) return;
   const { httpVersionMinor } = req;
   delete req.httpVersionMinor;
   req.httpVersionMinor = httpVersionMinor;

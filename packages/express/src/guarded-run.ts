@@ -62,10 +62,11 @@ export class GuardedRun implements Submission, Author {
     const handler = run.isRecovering ? this.recoverOrRerun.bind(this) : this.route.handler;
     // `res.sendFile`, `download`, `render` and `format` report their failures here, and none is a refusal.
     const routerNext = req.next;
-    req.next = (error?: unknown) => {
+    const helpersNext = (error?: unknown): void => {
       this.noteNext(error, false);
       routerNext?.(error);
     };
+    req.next = helpersNext;
     const isWhole = await runToEnd(handler, req, res, (error?: unknown) => {
       // An error from `recover` leaves the doubt as it was.
       this.noteNext(error, !run.isRecovering);

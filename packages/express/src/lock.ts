@@ -5,6 +5,7 @@ import type { Hold } from '../../lock/src/hold.js';
 import { isKeyPart, type KeyPart } from '../../lock/src/lock-id.js';
 import type { Locks } from '../../lock/src/locks.js';
 import { computedKey, OWNER, someLocks, WRAPPER_RULES, type LockSettings } from '../../lock/src/options.js';
+import { toDictionaryMode } from './dictionary-mode.js';
 import { refuse } from './refuse.js';
 import { runToEnd, settle, type Handler } from './run-to-end.js';
 import { findSubmission } from './submission-of.js';
@@ -102,6 +103,7 @@ export function lock<Req extends Request = Request, Res extends Response = Respo
   }
 
   return function underLock(req, res, next) {
+    toDictionaryMode(req, res);
     return serve(req, res, next).catch(next);
   };
 }

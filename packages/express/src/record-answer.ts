@@ -48,7 +48,7 @@ export class Recording {
     const { writeHead, write, end } = methods;
     const isMuted = (): boolean => author.isMuted && !this.hasEnded;
 
-    methods.writeHead = (status, reason, given) => {
+    const recordHead: Method = (status, reason, given) => {
       const headers = typeof reason === 'string' ? given : (given ?? reason);
       if (headers) setGivenHeaders(res, headers);
       this.begin(Number(status));
@@ -57,13 +57,13 @@ export class Recording {
       return typeof reason === 'string' ? writeHead.call(res, status, reason) : writeHead.call(res, status);
     };
 
-    methods.write = (...args) => {
+    const recordWrite: Method = (...args) => {
       const result = isMuted() ? swallow(args) : write.apply(res, args);
       this.copy(args[0], args[1]);
       return result;
     };
 
-    methods.end = (...args) => {
+    const recordEnd: Method = (...args) => {
       const wasMuted = isMuted();
       const result = wasMuted ? swallow(args) && res : end.apply(res, args);
       this.copy(args[0], args[1]);
@@ -74,6 +74,12 @@ export class Recording {
       }
       return result;
     };
+
+    // Named first: V8 puts a function literal that is assigned to a property in its old generation, from
+    // where it would keep the whole request alive until the next full collection.
+    methods.writeHead = recordHead;
+    methods.write = recordWrite;
+    methods.end = recordEnd;
   }
 
   /** Only for an answer that has ended. */

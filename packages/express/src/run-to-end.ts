@@ -43,17 +43,20 @@ export function runToEnd(
 
     // oxlint-disable-next-line typescript/unbound-method -- each is called on its own response below
     const { write, end } = res;
-    res.on('pipe', begin);
-    res.write = function (this: Response, ...args: Parameters<typeof write>) {
+    function watchWrite(this: Response, ...args: Parameters<typeof write>): boolean {
       begin();
       return write.apply(this, args);
-    } as typeof write;
-    res.end = function (this: Response, ...args: Parameters<typeof end>) {
+    }
+    function watchEnd(this: Response, ...args: Parameters<typeof end>): Response {
       const result = end.apply(this, args);
       hasEnded = true;
       if (hasSettled) resolve(true);
       return result;
-    } as typeof end;
+    }
+    // Named functions, for the reason that record-answer.ts gives.
+    res.write = watchWrite as typeof write;
+    res.end = watchEnd as typeof end;
+    res.on('pipe', begin);
 
     void settle(handler, req, res, next).then(() => {
       hasSettled = true;
