@@ -1,6 +1,7 @@
 import { JSDOM } from 'jsdom';
 import assert from 'node:assert/strict';
 import { after, beforeEach, test } from 'node:test';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { eventually, load, loadDefault } from './setting.js';
 import { startShop } from './shop.js';
 
@@ -50,6 +51,8 @@ async function openPage(t, path) {
   return {
     button,
     async outcome() {
+      // A click shows on the page only after React's next render; until then it shows the earlier outcome.
+      await nextTurn();
       await eventually(() => !['idle', 'pending'].includes(button.dataset.status));
       return [button.dataset.status, page.querySelector('output').textContent];
     },
