@@ -17,6 +17,7 @@ interface Level {
 
 // Cycles are looked for only at this depth and its doublings, so ordinary data pays nothing for the check.
 const FIRST_CYCLE_CHECK = 1024;
+const MOST_CHARACTERS_FOR_KEPT_SHAPES = 4096;
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-\ud7ff]*$/;
 
 /** `JSON.stringify` for a string, and quicker for most. */
@@ -36,7 +37,10 @@ function scalar(value: unknown): string {
     : (JSON.stringify(value) ?? 'null');
 }
 
-/** The rows of a list mostly have the same keys, so they share the work of sorting and quoting them. */
+// By depth. The rows of a list mostly have the same keys, and so do one body and the next.
+const lastShapes: (Shape | undefined)[] = [];
+
+/** Objects with the same keys share the work of sorting and quoting them. */
 function shapeOf(object: object, last: Shape | undefined): Shape {
   const given = Object.keys(object);
   if (last?.given.length === given.length && given.every((key, i) => key === last.given[i])) return last;
@@ -53,7 +57,6 @@ function shapeOf(object: object, last: Shape | undefined): Shape {
  */
 export function canonicalJson(root: unknown): string {
   const levels: Level[] = [];
-  const lastShapes: (Shape | undefined)[] = [];
   let cycleCheckAt = FIRST_CYCLE_CHECK;
   let text = '';
 
@@ -89,5 +92,6 @@ export function canonicalJson(root: unknown): string {
     level.comma = ',';
     write(shape ? comma + shape.labels[at]! : comma, value);
   }
+  if (text.length > MOST_CHARACTERS_FOR_KEPT_SHAPES) lastShapes.length = 0;
   return text;
 }

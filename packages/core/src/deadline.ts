@@ -7,24 +7,35 @@ function storeUnavailable(what: string, cause?: unknown): SubmitOnceError {
 }
 
 /**
- * Settles as a store call does, or rejects with `store-unavailable` if it fails or takes over `timeoutMs`.
- * The call itself cannot be cancelled, so it may still take effect later.
+ * Reports once how a store call ends: with its value, or with `store-unavailable` if it fails or takes over
+ * `timeoutMs`. The call itself cannot be cancelled, so it may still take effect later.
  */
-export function withDeadline<T>(call: Promise<T>, timeoutMs: number): Promise<T> {
-  return new Promise((resolve, reject) => {
-    // Timers run before I/O. The second one lets a busy process read a reply that came in time.
-    let timer = setTimeout(() => {
-      timer = setTimeout(() => reject(storeUnavailable(`gave no answer in ${timeoutMs} ms`)), 1);
-    }, timeoutMs);
-    call.then(
-      (value) => {
-        clearTimeout(timer);
-        resolve(value);
-      },
-      (error: unknown) => {
-        clearTimeout(timer);
-        reject(isSetupError(error) ? error : storeUnavailable(`failed (${String(error)})`, error));
-      },
-    );
-  });
+export function watchCall<T>(
+  call: Promise<T>,
+  timeoutMs: number,
+  onValue: (value: T) => void,
+  onError: (error: Error) => void,
+): void {
+  let isLate = false;
+  function giveUp(): void {
+    isLate = true;
+    onError(storeUnavailable(`gave no answer in ${timeoutMs} ms`));
+  }
+  // Timers run before I/O. The second one lets a busy process read a reply that came in time.
+  let timer = setTimeout(() => (timer = setTimeout(giveUp, 1)), timeoutMs);
+  call.then(
+    (value) => {
+      clearTimeout(timer);
+      if (!isLate) onValue(value);
+    },
+    (error: unknown) => {
+      clearTimeout(timer);
+      if (!isLate)
+        onError(isSetupError(error) ? error : storeUnavailable(`failed (${String(error)})`, error));
+    },
+  );
 }
+
+/** {@link watchCall} as a promise. */
+export const withDeadline = <T>(call: Promise<T>, timeoutMs: number): Promise<T> =>
+  new Promise((resolve, reject) => watchCall(call, timeoutMs, resolve, reject));

@@ -46,10 +46,15 @@ export class Hold implements HeldLock {
   /** Releases the lock. Afterwards, `lost` says whether it was held to the end. */
   end(): Promise<void> | undefined {
     this.#stopLease();
-    const endedAt = performance.now();
-    const released = this.#tickets.release(this.#grant);
     // The caller of lost work need not wait for a store that is probably away.
-    return this.#lost ? undefined : released.then((outcome) => this.#judge(outcome, endedAt));
+    if (this.#lost) {
+      this.#tickets.release(this.#grant);
+      return undefined;
+    }
+    const endedAt = performance.now();
+    return new Promise((resolve) =>
+      this.#tickets.release(this.#grant, (outcome) => resolve(this.#judge(outcome, endedAt))),
+    );
   }
 
   #judge(outcome: Release, endedAt: number): void {

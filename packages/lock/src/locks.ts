@@ -76,7 +76,7 @@ export function createLocks(openStore: OpenLockStore, options: LocksOptions = {}
   function leave(section: Section): Promise<void> | undefined {
     if (--section.users > 0) return undefined;
     if (!section.nested) return section.hold.end();
-    void turns.release(section.nested.turn);
+    turns.release(section.nested.turn);
     return leave(section.nested.host);
   }
 
@@ -96,7 +96,7 @@ export function createLocks(openStore: OpenLockStore, options: LocksOptions = {}
       let grant = await tickets.acquire(request);
       for (let confirmations = 0; !isFresh(grant); confirmations++) {
         if (confirmations === MOST_CONFIRMATIONS) {
-          void tickets.release(grant);
+          tickets.release(grant);
           throw tooSlow(request);
         }
         grant = await tickets.acquire(request, grant.ticket);

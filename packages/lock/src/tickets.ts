@@ -1,6 +1,7 @@
-import { withDeadline } from '../../core/src/deadline.js';
+import { watchCall, withDeadline } from '../../core/src/deadline.js';
 import { keepLease } from '../../core/src/lease.js';
 import { persist } from '../../core/src/persist.js';
+import { Roster } from '../../core/src/roster.js';
 import { abortWatch } from './abort-watch.js';
 import { busy, closed } from './errors.js';
 import type { LockRequest } from './options.js';
@@ -35,8 +36,8 @@ export interface Tickets {
   /** Resolves when it is this request's turn. Pass a ticket to confirm a grant that has grown old. */
   acquire(request: LockRequest, ticket?: number): Promise<Grant>;
   renew(ticket: Ticket): Promise<boolean>;
-  /** Never rejects. If the store is away, it resolves `unsure` and goes on trying for one lease. */
-  release(ticket: Ticket): Promise<Release>;
+  /** If the store is away, the outcome is `unsure`, and it goes on trying for one lease. */
+  release(ticket: Ticket, then?: (outcome: Release) => void): void;
   /** Rejects every waiter, and resolves when every ticket has been released. */
   close(): Promise<void>;
 }
@@ -44,7 +45,7 @@ export interface Tickets {
 const ignore = (): void => {};
 
 export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tickets {
-  const waiters = new Map<number, Waiter>();
+  const waiters = new Roster<Waiter>();
   const poll = slowPoll<Waiter>((waiter) => ask(waiter, true));
   const watchAbort = abortWatch();
   const store = openStore({ onTurn, onMissed: () => poll.pollAllNow() });
@@ -57,13 +58,15 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
     const { lock, leaseMs, waitMs } = waiter.request;
     const sentAt = performance.now();
     waiter.asking = store.acquire(lock, waiter.ticket, leaseMs, waitMs > 0);
-    withDeadline(waiter.asking, timeoutMs).then(
+    watchCall(
+      waiter.asking,
+      timeoutMs,
       (standing) => {
         onStanding(waiter, standing, sentAt);
         // The store may have forgotten this waiter, and then those behind it must ask again too.
         if (isPoll && (standing.state === 'holding' || standing.joined)) poll.pollNow(lock);
       },
-      (error: unknown) => giveUp(waiter, error),
+      (error) => giveUp(waiter, error),
     );
   }
 
@@ -134,7 +137,7 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
     waiter.reject(error);
     // A refused try left nothing in the store.
     if (waiter.request.waitMs === 0 && !waiter.asking) return retire();
-    void release(waiter);
+    release(waiter);
     // A step in flight may yet overtake that release.
     waiter.asking?.then(() => store.release(waiter.request.lock, waiter.ticket)).catch(ignore);
   }
@@ -143,17 +146,19 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
     if (--liveTickets === 0) onDrained?.();
   }
 
-  function onReleased(outcome: Release): Release {
-    retire();
-    return outcome;
-  }
-
-  function release({ request: { lock, leaseMs }, ticket }: Ticket): Promise<Release> {
-    return withDeadline(store.release(lock, ticket), timeoutMs).then(onReleased, () => {
+  function release(
+    { request: { lock, leaseMs }, ticket }: Ticket,
+    then: (outcome: Release) => void = ignore,
+  ): void {
+    function onOutcome(outcome: Release): void {
+      retire();
+      then(outcome);
+    }
+    watchCall(store.release(lock, ticket), timeoutMs, onOutcome, () => {
       const lapsesAt = performance.now() + leaseMs;
       const worthTrying = (): boolean => !onDrained && performance.now() < lapsesAt;
       if (worthTrying()) persist(() => store.release(lock, ticket), timeoutMs, worthTrying).catch(ignore);
-      return onReleased('unsure');
+      onOutcome('unsure');
     });
   }
 
@@ -161,7 +166,7 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
     return new Promise((resolve, reject) => {
       const { signal } = request;
       if (onDrained || signal?.aborted) {
-        if (oldTicket) void release({ request, ticket: oldTicket });
+        if (oldTicket) release({ request, ticket: oldTicket });
         throw signal?.aborted ? signal.reason : closed(request);
       }
       if (!oldTicket) liveTickets++;
@@ -178,7 +183,7 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
         stopWaiting: undefined,
         stopWatching: signal && watchAbort(signal, () => giveUp(waiter, signal.reason)),
       };
-      waiters.set(waiter.ticket, waiter);
+      waiters.add(waiter.ticket, waiter);
       ask(waiter);
     });
   }
@@ -193,7 +198,7 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
         onDrained = resolve;
         if (liveTickets === 0) resolve();
         // Last first, so that no waiter is handed the lock by the one ahead of it leaving.
-        for (const waiter of [...waiters.values()].reverse()) giveUp(waiter, closed(waiter.request));
+        for (const waiter of waiters.values().reverse()) giveUp(waiter, closed(waiter.request));
       });
       store.close();
     },

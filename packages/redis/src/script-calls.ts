@@ -17,20 +17,43 @@ export interface Step {
   lua: string;
 }
 
-/** Runs a step. In a Cluster, all its keys must carry the hash tag `tag`. */
-export type CallStep<Name> = (
+/** Runs a step, and gives what `read` makes of its reply. In a Cluster, all its keys must carry the hash tag `tag`. */
+export type CallStep<Name> = <Result>(
   name: Name,
   tag: string,
   keys: string[],
   args: string[],
-  bytes?: Buffer,
-) => Promise<Reply>;
+  read: (reply: Reply) => Result | Promise<Result>,
+  bytes?: Bytes,
+) => Promise<Result>;
+
+/** A string stands for its UTF-8. */
+export type Bytes = Buffer | string;
+
+export interface Script<Name extends string> {
+  /** Lua that every step can use. */
+  helpers: string;
+  steps: Record<Name, Step>;
+  /**
+   * Bounds how long one call keeps Redis busy. Smaller calls cost more CPU, but let Node and Redis work at
+   * the same time.
+   */
+  stepsPerCall: number;
+  /** Gives a better error for one that the script is known to raise. */
+  explain?: (error: unknown) => unknown;
+}
+
+interface Caller {
+  read: (reply: Reply) => unknown;
+  resolve: (result: never) => void;
+  reject: (error: unknown) => void;
+}
 
 interface Batch {
   keys: string[];
   args: string[];
-  bytes: Buffer[];
-  callers: { resolve: (reply: Reply) => void; reject: (error: unknown) => void }[];
+  bytes: Bytes[];
+  callers: Caller[];
 }
 
 // Redis's clock, read at most once per call: microseconds, and milliseconds.
@@ -79,19 +102,22 @@ function assemble(helpers: string, steps: Record<string, Step>): string {
 const toReply = (raw: Reply | string): Reply =>
   typeof raw === 'string' ? Number(raw) : Array.isArray(raw) ? raw.map(toReply) : raw;
 
+function answer({ read, resolve, reject }: Caller, reply: Reply): void {
+  try {
+    resolve(read(toReply(reply)) as never);
+  } catch (error) {
+    reject(error);
+  }
+}
+
 /**
  * Gathers the steps of one event-loop turn into one script call (one per hash tag in a Cluster), in the
  * order they were made. A failed call rejects all its steps, though some may have run, and ioredis
  * re-sends a call whose reply was lost: so every step must be safe to repeat.
- *
- * `stepsPerCall` bounds how long one call keeps Redis busy. Smaller calls cost more CPU, but let Node and
- * Redis work at the same time.
  */
 export function scriptCalls<Name extends string>(
   redis: RedisClient,
-  helpers: string,
-  steps: Record<Name, Step>,
-  stepsPerCall: number = 128,
+  { helpers, steps, stepsPerCall, explain }: Script<Name>,
 ): CallStep<Name> {
   const lua = assemble(helpers, steps);
   const command = `submitOnce${createHash('sha1').update(lua).digest('hex')}`;
@@ -99,20 +125,20 @@ export function scriptCalls<Name extends string>(
   // The steps are gathered already, and a Cluster's auto-pipelining would route a call by its key count.
   const ignored = redis.options.autoPipeliningIgnoredCommands ?? [];
   redis.options.autoPipeliningIgnoredCommands = [...new Set([...ignored, command, `${command}Buffer`])];
-  type Script = (keyCount: number, keys: string[], args: string, bytes: Buffer[]) => Promise<Reply[]>;
-  const script = (redis as unknown as Record<string, Script>)[`${command}Buffer`]!.bind(redis);
+  type Command = (keyCount: number, keys: string[], args: string, bytes: Bytes[]) => Promise<Reply[]>;
+  const script = (redis as unknown as Record<string, Command>)[`${command}Buffer`]!.bind(redis);
   const batches = new Map<string, Batch>();
 
   function send(group: string, batch: Batch): void {
     if (batches.get(group) !== batch) return;
     batches.delete(group);
     script(batch.keys.length, batch.keys, JSON.stringify(batch.args), batch.bytes).then(
-      (replies) => batch.callers.forEach((caller, i) => caller.resolve(toReply(replies[i] ?? null))),
-      (error: unknown) => batch.callers.forEach((caller) => caller.reject(error)),
+      (replies) => batch.callers.forEach((caller, i) => answer(caller, replies[i] ?? null)),
+      (error: unknown) => batch.callers.forEach((caller) => caller.reject(explain?.(error) ?? error)),
     );
   }
 
-  return (name, tag, keys, args, bytes) =>
+  return (name, tag, keys, args, read, bytes) =>
     new Promise((resolve, reject) => {
       const group = redis.isCluster ? tag : '';
       let batch = batches.get(group);
@@ -124,6 +150,6 @@ export function scriptCalls<Name extends string>(
       batch.keys.push(...keys);
       batch.args.push(name, ...args);
       if (bytes) batch.bytes.push(bytes);
-      if (batch.callers.push({ resolve, reject }) === stepsPerCall) send(group, batch);
+      if (batch.callers.push({ read, resolve, reject }) === stepsPerCall) send(group, batch);
     });
 }

@@ -1,10 +1,16 @@
 import { pause } from '../../core/src/pause.js';
 import { persist } from '../../core/src/persist.js';
+import { Roster } from '../../core/src/roster.js';
 import type { Settings } from './settings.js';
+
+interface Running {
+  loseLease(): void;
+}
 
 /** The runs, and the writes, that the store has not yet heard the end of. */
 export interface Backlog {
-  readonly runs: Set<{ loseLease(): void }>;
+  /** Counts a run in, until the returned function is called. */
+  add(run: Running): () => void;
   /** Repeats a step until the store answers, the record would have expired, or the backlog is closed. */
   deliver<T>(step: () => Promise<T>): Promise<T>;
   /** Why no new run may start, if that is so. */
@@ -17,12 +23,17 @@ const MAX_WAITING_STEPS = 10_000;
 const DRAIN_POLL_MS = 5;
 
 export function createBacklog({ storeTimeoutMs, resultTtlMs }: Settings): Backlog {
-  const runs: Backlog['runs'] = new Set();
+  const runs = new Roster<Running>();
+  let lastRun = 0;
   let waiting = 0;
   let state: 'open' | 'draining' | 'closed' = 'open';
 
   return {
-    runs,
+    add(run) {
+      const serial = ++lastRun;
+      runs.add(serial, run);
+      return () => runs.delete(serial);
+    },
 
     async deliver(step) {
       const giveUpAt = performance.now() + resultTtlMs;
@@ -46,7 +57,7 @@ export function createBacklog({ storeTimeoutMs, resultTtlMs }: Settings): Backlo
       const giveUpAt = performance.now() + storeTimeoutMs;
       while (runs.size + waiting > 0 && performance.now() < giveUpAt) await pause(DRAIN_POLL_MS);
       state = 'closed';
-      for (const run of runs) run.loseLease();
+      for (const run of runs.values()) run.loseLease();
     },
   };
 }

@@ -40,6 +40,7 @@ export class Run {
   isRecovering: boolean;
 
   private readonly stopLease: () => void;
+  private readonly leaveBacklog: () => void;
   private controller: AbortController | undefined;
 
   constructor(
@@ -58,7 +59,7 @@ export class Run {
       renew: () => this.renew(),
       onLost: () => this.abort(),
     });
-    backlog.runs.add(this);
+    this.leaveBacklog = backlog.add(this);
   }
 
   /** Aborts when the run can no longer be sure that it is the only one. Made on first use: it is costly. */
@@ -86,7 +87,7 @@ export class Run {
     const { id } = this;
     const { report } = this.grant;
     this.stopLease();
-    this.backlog.runs.delete(this);
+    this.leaveBacklog();
     report?.(this.eventFor(ending));
     try {
       if ((await this.backlog.deliver(() => this.store(ending))) === false)
@@ -107,7 +108,7 @@ export class Run {
     const isOwned =
       performance.now() - grantedAt < maxRunMs && (await withDeadline(store.renew(claim), storeTimeoutMs));
     // Its handler may never end, and must then be free to be collected.
-    if (!isOwned) this.backlog.runs.delete(this);
+    if (!isOwned) this.leaveBacklog();
     return isOwned;
   }
 

@@ -2,6 +2,7 @@ import { nanoid } from 'nanoid';
 import { withDeadline } from '../../core/src/deadline.js';
 import { isSetupError } from '../../core/src/options.js';
 import { pause } from '../../core/src/pause.js';
+import { remembering } from '../../core/src/remember.js';
 import { createBacklog } from './backlog.js';
 import { decideSubmit, refusal, type Refusal, type Replay } from './decide.js';
 import type { Report } from './events.js';
@@ -52,6 +53,8 @@ export function createSubmissions(options: SubmissionOptions, digest: Digest): S
   const settings = withDefaults(options);
   const { store, tokenTtlMs, resultTtlMs, leaseMs, waitMs, storeTimeoutMs } = settings;
   const backlog = createBacklog(settings);
+  const lifetimes = { tokenTtlMs, resultTtlMs, leaseMs };
+  const routePrints = remembering<string>();
   let stopUpkeep = store.open?.();
 
   const idOf = (subject: string, key: Key): string => submissionId(digest, subject, key);
@@ -109,9 +112,9 @@ export function createSubmissions(options: SubmissionOptions, digest: Digest): S
     const claim: Claim = {
       id: idOf(arrival.subject, arrival.key),
       attempt: nanoid(ATTEMPT_LENGTH),
-      route: fingerprint(arrival.route),
+      route: routePrints(arrival.route, fingerprint),
       body: fingerprint(arrival.body),
-      lifetimes: { tokenTtlMs, resultTtlMs, leaseMs },
+      lifetimes,
     };
     const arrivedAt = performance.now();
 

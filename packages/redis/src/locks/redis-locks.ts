@@ -13,7 +13,7 @@ const STEPS_PER_CALL = 22;
 
 export function openRedisStore(redis: RedisClient, listener: TurnListener): LockStore {
   const client = nanoid(16);
-  const call = scriptCalls(redis, HELPERS, STEPS, STEPS_PER_CALL);
+  const call = scriptCalls(redis, { helpers: HELPERS, steps: STEPS, stepsPerCall: STEPS_PER_CALL });
   const keysOf = lockKeys(redis.isCluster);
   const messages = turnMessages(redis, CHANNEL_PREFIX + client, listener);
   const breaks = brokenLinks(redis);
@@ -30,16 +30,16 @@ export function openRedisStore(redis: RedisClient, listener: TurnListener): Lock
     acquire(lock, ticket, leaseMs, join) {
       const { tag, keys } = keysOf(lock);
       const step = join ? 'acquire' : 'acquireIfFree';
-      return call(step, tag, keys, [`${client}.${ticket}`, `${leaseMs}`]).then(toStanding);
+      return call(step, tag, keys, [`${client}.${ticket}`, `${leaseMs}`], toStanding);
     },
     renew(lock, ticket, leaseMs) {
       const { tag, keys } = keysOf(lock);
-      return call('renew', tag, [keys[0]], [`${client}.${ticket}`, `${leaseMs}`]).then(isYes);
+      return call('renew', tag, [keys[0]], [`${client}.${ticket}`, `${leaseMs}`], isYes);
     },
     release(lock, ticket) {
       const { tag, keys } = keysOf(lock);
       const breaksBefore = breaks.count();
-      return call('release', tag, keys, [`${client}.${ticket}`]).then((reply) => {
+      return call('release', tag, keys, [`${client}.${ticket}`], (reply) => {
         if (isYes(reply)) return 'released';
         return breaks.count() === breaksBefore ? 'not-held' : 'unsure';
       });

@@ -2,18 +2,23 @@
 //   '1' state route(22) body(22) attempt(10) leaseEnd(13) stamp      R running, V recovering, U unknown
 //   '1' 'D'   route(22) body(22) status(3) headers(JSON) '\n' bytes  done
 //   '1' 'N'   route(22) body(22) status(3)                           done, answer not kept
+import { isUtf8 } from 'node:buffer';
 import type { AnswerHeaders, Fingerprints, Standing, StoredAnswer } from '../../../server/src/store.js';
+import type { Bytes } from '../script-calls.js';
 
 const BODY_AT = 24;
 const STATUS_AT = 46;
 const HEADERS_AT = 49;
+// ioredis writes a command faster if it holds no Buffer, which is worth decoding a short answer for.
+const LONGEST_TEXT = 2048;
 
-export function encodeFinished({ route, body }: Fingerprints, answer: StoredAnswer): Buffer {
-  if (!answer.body) return Buffer.from(`1N${route}${body}${answer.status}`);
+export function encodeFinished({ route, body }: Fingerprints, answer: StoredAnswer): Bytes {
+  if (!answer.body) return `1N${route}${body}${answer.status}`;
   const head = `1D${route}${body}${answer.status}${JSON.stringify(answer.headers)}\n`;
-  const record = Buffer.allocUnsafe(Buffer.byteLength(head) + answer.body.length);
-  record.set(answer.body, record.write(head));
-  return record;
+  const bytes = answer.body;
+  return bytes instanceof Buffer && bytes.length <= LONGEST_TEXT && isUtf8(bytes)
+    ? head + bytes.toString()
+    : Buffer.concat([Buffer.from(head), bytes]);
 }
 
 export function decodeRecord(record: Buffer): Standing {

@@ -29,9 +29,16 @@ const holdArgs = ({ route, body, attempt, lifetimes }: Claim): string[] => [
   `${lifetimes.leaseMs + lifetimes.resultTtlMs}`,
 ];
 
-function explain(error: unknown): never {
-  if (!String(error).includes(INFO_DENIED)) throw error;
-  throw setupError(
+function toStanding(found: Reply): Standing {
+  if (found === null) return { state: 'issued' };
+  return typeof found === 'number' ? { state: 'invalid', intactMs: found } : decodeRecord(found as Buffer);
+}
+
+const ignore = (): void => {};
+
+function explain(error: unknown): TypeError | undefined {
+  if (!String(error).includes(INFO_DENIED)) return undefined;
+  return setupError(
     'Redis does not let this user run INFO, which guards against restores and failovers. Allow it ' +
       '(ACL SETUSER <user> +info), or accept that risk with redisStore(redis, { rollbackCheck: false }).',
   );
@@ -46,43 +53,39 @@ function explain(error: unknown): never {
 export function redisStore(redis: RedisClient, options: RedisStoreOptions = {}): SubmissionStore {
   checkOptions('redisStore', { redis }, { redis: aRedisClient });
   checkOptions('redisStore', options, { rollbackCheck: optional(aBoolean) });
-  const call = scriptCalls(redis, helpers(options.rollbackCheck ?? true), STEPS);
+  const call = scriptCalls(redis, {
+    helpers: helpers(options.rollbackCheck ?? true),
+    steps: STEPS,
+    stepsPerCall: 128,
+    explain,
+  });
   // A Cluster script can only reach its own slot, so each shard has its own marker there.
   const markerShards = redis.isCluster ? urlAlphabet.split('') : ['0'];
   const markerKey = (shard: string): string => `so:{${redis.isCluster ? shard : '0'}}intact`;
 
-  const onBoth = (step: StepName, id: string, args: string[], bytes?: Buffer): Promise<Reply> =>
-    call(step, shardOf(id), [tokenKey(id), recordKey(id)], args, bytes);
+  const bothKeys = (id: string): string[] => [tokenKey(id), recordKey(id)];
   const onRecord = (step: StepName, { id }: Claim, args: string[]): Promise<boolean> =>
-    call(step, shardOf(id), [recordKey(id)], args).then(isYes);
+    call(step, shardOf(id), [recordKey(id)], args, isYes);
 
-  async function read(id: string): Promise<Standing> {
-    const keys = [tokenKey(id), recordKey(id), markerKey(shardOf(id))];
-    const found = await call('read', shardOf(id), keys, []).catch(explain);
-    if (found === null) return { state: 'issued' };
-    return typeof found === 'number' ? { state: 'invalid', intactMs: found } : decodeRecord(found as Buffer);
-  }
-
-  function claimToken(claim: Claim, nextId: string): Promise<Reply> {
-    const { id, lifetimes } = claim;
-    const args = holdArgs(claim);
-    args.push(`${lifetimes.tokenTtlMs}`);
-    return call('claim', shardOf(id), [tokenKey(id), recordKey(id), tokenKey(nextId)], args);
-  }
+  const read = (id: string): Promise<Standing> =>
+    call('read', shardOf(id), [...bothKeys(id), markerKey(shardOf(id))], [], toStanding);
 
   return {
     read,
-
-    async issue(id, tokenTtlMs) {
-      await call('issue', shardOf(id), [tokenKey(id)], [`${tokenTtlMs}`]).catch(explain);
-    },
+    issue: (id, tokenTtlMs) => call('issue', shardOf(id), [tokenKey(id)], [`${tokenTtlMs}`], ignore),
 
     claim(claim, nextId) {
-      const step = nextId ? claimToken(claim, nextId) : onBoth('claimKey', claim.id, holdArgs(claim));
-      return step.then((found): ClaimResult | Promise<Standing> => {
+      const { id, lifetimes } = claim;
+      const keys = bothKeys(id);
+      const args = holdArgs(claim);
+      if (nextId) {
+        keys.push(tokenKey(nextId));
+        args.push(`${lifetimes.tokenTtlMs}`);
+      }
+      return call<ClaimResult>(nextId ? 'claim' : 'claimKey', shardOf(id), keys, args, (found) => {
         if (isYes(found)) return { state: 'claimed', nextIssued: !!nextId };
-        return found ? decodeRecord(found as Buffer) : read(claim.id);
-      }, explain);
+        return found ? toStanding(found) : read(id);
+      });
     },
 
     takeOver: (claim) => onRecord('takeOver', claim, holdArgs(claim)),
@@ -90,20 +93,17 @@ export function redisStore(redis: RedisClient, options: RedisStoreOptions = {}):
     renew: (claim) => onRecord('renew', claim, holdArgs(claim).slice(1)),
 
     finish(claim, answer) {
-      const args = [claim.attempt, `${claim.lifetimes.resultTtlMs}`];
-      return onBoth('finish', claim.id, args, encodeFinished(claim, answer)).then(isYes);
+      const { id, attempt, lifetimes } = claim;
+      const args = [attempt, `${lifetimes.resultTtlMs}`];
+      return call('finish', shardOf(id), bothKeys(id), args, isYes, encodeFinished(claim, answer));
     },
 
-    async abandon(claim) {
-      await onRecord('abandon', claim, [claim.attempt]);
-    },
-
-    async release({ id, attempt, lifetimes }) {
-      await onBoth('release', id, [attempt, `${lifetimes.tokenTtlMs}`]);
-    },
+    abandon: ({ id, attempt }) => call('abandon', shardOf(id), [recordKey(id)], [attempt], ignore),
+    release: ({ id, attempt, lifetimes }) =>
+      call('release', shardOf(id), bothKeys(id), [attempt, `${lifetimes.tokenTtlMs}`], ignore),
 
     open: heartbeat(redis, () =>
-      Promise.all(markerShards.map((shard) => call('heartbeat', shard, [markerKey(shard)], []))),
+      Promise.all(markerShards.map((shard) => call('heartbeat', shard, [markerKey(shard)], [], ignore))),
     ),
   };
 }

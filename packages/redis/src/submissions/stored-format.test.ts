@@ -50,3 +50,10 @@ test.for([
   const { submit } = await shopHolding(recordKey, DONE, { key });
   expect((await submit('order-1')).mark).toBe('replayed');
 });
+
+test('a record that cannot be read fails its own step, and no other in the same call', async () => {
+  await redis.admin.set(RECORD_KEY, '2? from a later release');
+  const store = redisStore(redis.connect());
+  const reads = await Promise.allSettled(['TU6er-RBuNYYTO-_IabekgY', TOKEN].map((id) => store.read(id)));
+  expect(reads).toMatchObject([{ status: 'rejected' }, { value: { state: 'invalid' } }]);
+});
