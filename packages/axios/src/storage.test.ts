@@ -38,7 +38,7 @@ test('entries of format 1 are still read, and written the same way', async () =>
   const intentKey = 'submit-once:1:9129662fafa8d6a62246eca7c3eadd7b';
   const pathKey = 'submit-once:1:73541ed9ed0d59806dd8976cd04a76d4';
   const entry = (under, doubts) =>
-    `[{"token":"kept-${under}","under":"${under}","requests":["5303c81d21bfe52915bde7f547295ba5"],"doubts":${doubts},"succeeded":false,"since":1800000000000,"at":1800000000000}]`;
+    `[{"token":"kept-${under}","under":"${under}","requests":["8b30a57cb721bb96e32459c429702cc2"],"doubts":${doubts},"succeeded":false,"since":1800000000000,"at":1800000000000}]`;
   const storage = webStorage();
   storage.setItem(intentKey, entry('intent', 1));
   storage.setItem(pathKey, entry('identity', 1));

@@ -14,11 +14,28 @@ test('order of keys and white space change neither the identity nor the word sum
     }),
   ));
 
+test('numbers that differ in their last digit are different bodies, however long or large', () => {
+  const literal = fc.record({
+    digits: fc.stringMatching(/^[1-9]\d{0,20}(\.\d{0,20})?$/),
+    exponent: fc.option(fc.integer({ min: -500, max: 500 }), { freq: 2 }),
+    e: fc.constantFrom('e', 'E'),
+  });
+  return fc.assert(
+    fc.asyncProperty(literal, async ({ digits, exponent, e }) => {
+      const endingIn = (last) => identityOf(`[${digits}${last}${exponent === null ? '' : e + exponent}]`);
+      expect(await endingIn(2)).not.toBe(await endingIn(3));
+    }),
+    { numRuns: 2000 },
+  );
+});
+
 test.each([
   ['[9007199254740992]', '[9007199254740993]'],
   ['[0.10000000000000000001]', '[0.10000000000000000002]'],
   ['[1e400]', '[2e400]'],
   ['[1]', '["n1"]'],
+  ['[1e400]', '["n1e400"]'],
+  ['[1,1e400]', '["n1",1e400]'],
   ['{"__proto__":1}', '{"__proto__":2}'],
   ['\ud800', '\ud801'],
 ])('%j and %j are different bodies', async (one, other) => {

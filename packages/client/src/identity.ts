@@ -6,6 +6,8 @@ import { canonicalQuery } from '../../core/src/canonical-url.js';
 import type { Body, Write } from './types.js';
 
 const STRING_OR_NUMBER = /"([^"\\]*(?:\\.[^"\\]*)*)"|[-\d][-+.\deE]*/g;
+// Without such a run of digits or such an exponent, a text has no number that parsing would round.
+const MAY_ROUND = /[\d.]{16}|\de[-+]?\d{3}/i;
 // A file is read in pieces, so that neither memory nor the page's pauses grow with it.
 const PIECE_BYTES = 2 ** 21;
 
@@ -15,20 +17,26 @@ export const hashOf = (...parts: unknown[]): string => md5(JSON.stringify(parts)
 export const overwrites = ({ method }: Pick<Write, 'method'>): boolean =>
   method === 'put' || method === 'patch' || method === 'delete';
 
+function canonicalJsonText(text: string): string {
+  const value: unknown = JSON.parse(text);
+  if (!MAY_ROUND.test(text)) return `=${canonicalJson(value)}`;
+  // Each number becomes a string, tagged to tell it from a real one.
+  const tagged = text.replace(STRING_OR_NUMBER, (literal, string?: string) =>
+    string === undefined ? `"n${literal}"` : `"s${string}"`,
+  );
+  return `~${canonicalJson(JSON.parse(tagged))}`;
+}
+
 function canonicalText({ text, type }: Body): string {
   // Form encoding is also the type that a string gets when the app names none.
   const isForm = /urlencoded/i.test(type);
-  if (!isForm && !/json/i.test(type)) return text;
   try {
-    JSON.parse(text);
-    // Parsing rounds long numbers, so each becomes a string, tagged to tell it from a real one.
-    const tagged = text.replace(STRING_OR_NUMBER, (literal, string?: string) =>
-      string === undefined ? `"n${literal}"` : `"s${string}"`,
-    );
-    return ` ${canonicalJson(JSON.parse(tagged))}`;
+    if (isForm || /json/i.test(type)) return canonicalJsonText(text);
   } catch {
-    return isForm ? canonicalQuery(text) : text;
+    // It is not JSON after all.
   }
+  // Quoted, because UTF-8 cannot tell one lone surrogate from another.
+  return JSON.stringify(isForm ? canonicalQuery(text) : text);
 }
 
 /** The md5 of method, URL, range and canonical body. A body that cannot be read is like no other. */
@@ -41,7 +49,7 @@ export async function identify({
 }: Omit<Write, 'identity'>): Promise<string> {
   if (body) {
     try {
-      const hash = md5.update(JSON.stringify([method, path, query, canonicalText(body)]) + (range ?? ''));
+      const hash = md5.update(JSON.stringify([method, path, query, range]) + canonicalText(body));
       for (const bytes of body.bytes) {
         if ('size' in bytes) {
           for (let at = 0; at < bytes.size; at += PIECE_BYTES) {
@@ -66,8 +74,7 @@ export async function identify({
 export function wordSum(text: string): number {
   let sum = 0;
   let word = 0;
-  // The step past the end reads NaN, which closes the last word.
-  for (let at = 0; at <= text.length; at++) {
+  for (let at = 0, { length } = text; at < length; at++) {
     const code = text.charCodeAt(at);
     const lower = code | 32;
     if ((lower > 96 && lower < 123) || (code > 47 && code < 58) || code > 127) {
@@ -77,5 +84,5 @@ export function wordSum(text: string): number {
       word = 0;
     }
   }
-  return sum;
+  return (sum + Math.imul(word, word | 1)) | 0;
 }

@@ -17,7 +17,10 @@ interface Level {
 
 // Cycles are looked for only at this depth and its doublings, so ordinary data pays nothing for the check.
 const FIRST_CYCLE_CHECK = 1024;
-const MOST_CHARACTERS_FOR_KEPT_SHAPES = 4096;
+const MOST_SHAPES = 16;
+// A long text is joined part by part, so that the collector never has its many pieces to move.
+const PIECES_PER_PART = 2048;
+const LONGEST_TEXT_TO_REMEMBER = 16_384;
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-\ud7ff]*$/;
 
 /** `JSON.stringify` for a string, and quicker for most. */
@@ -37,15 +40,18 @@ function scalar(value: unknown): string {
     : (JSON.stringify(value) ?? 'null');
 }
 
-// By depth. The rows of a list mostly have the same keys, and so do one body and the next.
-const lastShapes: (Shape | undefined)[] = [];
+let recentShapes: Shape[] = [];
 
-/** Objects with the same keys share the work of sorting and quoting them. */
-function shapeOf(object: object, last: Shape | undefined): Shape {
+/** The rows of a list mostly have the same keys, as have one body and the next, so they share this work. */
+function shapeOf(object: object): Shape {
   const given = Object.keys(object);
-  if (last?.given.length === given.length && given.every((key, i) => key === last.given[i])) return last;
+  for (const shape of recentShapes) {
+    if (shape.given.length === given.length && given.every((key, i) => key === shape.given[i])) return shape;
+  }
   const sorted = [...given].sort();
-  return { given, sorted, labels: sorted.map((key) => `${quote(key)}:`) };
+  const shape = { given, sorted, labels: sorted.map((key) => `${quote(key)}:`) };
+  if (recentShapes.unshift(shape) > MOST_SHAPES) recentShapes.pop();
+  return shape;
 }
 
 /**
@@ -59,18 +65,19 @@ export function canonicalJson(root: unknown): string {
   const levels: Level[] = [];
   let cycleCheckAt = FIRST_CYCLE_CHECK;
   let text = '';
+  let pieces: string[] = [];
 
   function write(before: string, given: unknown): void {
     const value = plain(given);
     if (typeof value !== 'object' || value === null) {
-      text += before + scalar(value);
+      pieces.push(before, scalar(value));
       return;
     }
     const depth = levels.length;
-    const shape = (lastShapes[depth] = Array.isArray(value) ? undefined : shapeOf(value, lastShapes[depth]));
+    const shape = Array.isArray(value) ? undefined : shapeOf(value);
     const { length } = shape?.sorted ?? (value as unknown[]);
     levels.push({ container: value as Level['container'], shape, length, next: 0, comma: '' });
-    text += before + (shape ? '{' : '[');
+    pieces.push(before, shape ? '{' : '[');
     if (depth < cycleCheckAt) return;
     if (new Set(levels.map((level) => level.container)).size <= depth) {
       throw new TypeError('A value that contains itself cannot be written as JSON.');
@@ -80,10 +87,14 @@ export function canonicalJson(root: unknown): string {
 
   write('', root);
   for (let level = levels.at(-1); level; level = levels.at(-1)) {
+    if (pieces.length > PIECES_PER_PART) {
+      text += pieces.join('');
+      pieces = [];
+    }
     const { container, shape, comma } = level;
     const at = level.next++;
     if (at === level.length) {
-      text += shape ? '}' : ']';
+      pieces.push(shape ? '}' : ']');
       levels.pop();
       continue;
     }
@@ -92,6 +103,7 @@ export function canonicalJson(root: unknown): string {
     level.comma = ',';
     write(shape ? comma + shape.labels[at]! : comma, value);
   }
-  if (text.length > MOST_CHARACTERS_FOR_KEPT_SHAPES) lastShapes.length = 0;
+  text += pieces.join('');
+  if (text.length > LONGEST_TEXT_TO_REMEMBER) recentShapes = [];
   return text;
 }

@@ -36,6 +36,14 @@ test.for([
   expect(canonicalJson(value)).toBe(text);
 });
 
+test('a long list of rows with many different sets of keys is written whole', () => {
+  const rows = Array.from({ length: 5000 }, (_, i) => ({
+    a: i,
+    [`b${i % 40}`]: { c: [i], [`d${i % 3}`]: 'é"' },
+  }));
+  expect(canonicalJson(reversed(rows))).toBe(JSON.stringify(rows));
+});
+
 test('canonical JSON takes any depth, and refuses a cycle', () => {
   const deep = '[{"a":'.repeat(100_000) + '1' + '}]'.repeat(100_000);
   expect(canonicalJson(JSON.parse(deep))).toBe(deep);
