@@ -10,11 +10,15 @@ import {
 } from '../../core/src/headers.js';
 
 function replyOf(response: AxiosResponse): Reply {
+  const { headers } = response;
+  const names = Object.keys(headers ?? {});
   // Built-in adapters give names in lower case, and custom ones may not.
-  const headers = new Map(
-    Object.entries(response.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
-  );
-  const header = (name: string): string | undefined => headers.get(name.toLowerCase()) as string | undefined;
+  function header(name: string): string | undefined {
+    const given = names.find(
+      (other) => other.length === name.length && other.toLowerCase() === name.toLowerCase(),
+    );
+    return given && (headers[given] as string);
+  }
   const mark = header(STATUS_HEADER);
   if (!mark) return { status: response.status, response };
 

@@ -30,9 +30,9 @@ export const isPermanent = (kept: Kept): boolean => kept.under === 'intent' && i
 export const isRecent = (kept: Kept, now: number): boolean => now - kept.at < KEPT_MS;
 
 /** The live entries of a storage value. Anything unreadable counts as absent. */
-export function parseKept(text: string | null | undefined, now: number): Kept[] {
+export function parseKept(text: string, now: number): Kept[] {
   try {
-    return (JSON.parse(text ?? '[]') as Kept[]).filter(
+    return (JSON.parse(text) as Kept[]).filter(
       (kept) =>
         isToken(kept?.token) &&
         Array.isArray(kept.requests) &&

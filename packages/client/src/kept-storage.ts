@@ -33,7 +33,11 @@ export function createKeptStorage(
   }
 
   const stored = (key: string): string | null | undefined => attempt((storage) => storage.getItem(key));
-  const read = (key: string): Kept[] => parseKept(memory.get(key) ?? stored(key), now());
+
+  function read(key: string): Kept[] {
+    const text = memory.get(key) ?? stored(key);
+    return text ? parseKept(text, now()) : [];
+  }
 
   function put(key: string, entries: Kept[]): void {
     const text = JSON.stringify(entries);

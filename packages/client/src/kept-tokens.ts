@@ -1,3 +1,4 @@
+import { remembering } from '../../core/src/remember.js';
 import { hashOf, overwrites } from './identity.js';
 import { inDoubt, isRecent, KEY_PREFIX, type Kept } from './kept-format.js';
 import type { KeptStorage } from './kept-storage.js';
@@ -29,49 +30,48 @@ export interface KeptTokens {
 
 /** The tokens that are kept for one subject at one token endpoint, which together are the `scope`. */
 export function keptTokens(storage: KeptStorage, scope: string, now: () => number): KeptTokens {
-  // The last key of each kind, since a write asks for its own more than once and the next is often the same.
-  const last: Record<string, { name: string; key: string } | undefined> = {};
-
-  function keyOf(kind: 'intent' | 'path', name: string): string {
-    if (last[kind]?.name !== name) last[kind] = { name, key: KEY_PREFIX + hashOf(scope, kind, name) };
-    return last[kind].key;
-  }
+  const remember = remembering<string>();
+  const keyOf = (kind: 'intent' | 'path', name: string): string =>
+    remember(kind + name, () => KEY_PREFIX + hashOf(scope, kind, name));
 
   function slotAt(key: string, matches: (kept: Kept) => boolean, trail?: Trail, shared = true): Slot {
     const entries = (): Kept[] => (shared ? storage.read(key) : []);
-    const stored = (token?: string): Kept | undefined => entries().find((kept) => kept.token === token);
+    const withToken = (token: string, among: Kept[]): Kept | undefined =>
+      among.find((kept) => kept.token === token);
 
-    function trailed(): Kept | undefined {
-      const kept = trail?.get(key);
-      return kept && (inDoubt(kept) || isRecent(kept, now())) ? (stored(kept.token) ?? kept) : undefined;
-    }
-
-    function holding(token: string): Kept | undefined {
+    function holding(token: string, stored = entries()): Kept | undefined {
       const own = trail?.get(key);
-      return stored(token) ?? (own?.token === token ? own : undefined);
+      return withToken(token, stored) ?? (own?.token === token ? own : undefined);
     }
 
-    function put(token: string, kept: Kept | undefined, inStorage: boolean): void {
+    /** Without `stored`, only the trail changes. */
+    function put(token: string, kept: Kept | undefined, stored: Kept[] | undefined): void {
       const stamped = kept && { ...kept, at: now() };
       if (stamped) trail?.set(key, stamped);
       else if (trail?.get(key)?.token === token) trail.delete(key);
-      if (!inStorage) return;
-      const others = entries().filter((other) => other.token !== token);
+      if (!stored) return;
+      const others = stored.filter((other) => other.token !== token);
       storage.write(key, [...others.slice(1 - MOST_PER_PATH), ...(stamped ? [stamped] : [])]);
     }
 
     return {
-      read: () => entries().find(matches) ?? trailed(),
+      read() {
+        const stored = entries();
+        const own = trail?.get(key);
+        const isLive = own && (inDoubt(own) || isRecent(own, now()));
+        return stored.find(matches) ?? (isLive ? holding(own.token, stored) : undefined);
+      },
       holding,
-      save: (kept) => put(kept.token, kept, shared),
+      save: (kept) => put(kept.token, kept, shared ? entries() : undefined),
       apply(token, change) {
-        const kept = change && holding(token);
+        const stored = entries();
+        const kept = change && holding(token, stored);
         if (!kept) return;
         let changed: Kept | undefined;
         if (change === 'turned-away') changed = { ...kept, doubts: Math.max(0, kept.doubts - 1) };
         // An intent keeps its token after success, so that a stale tab gets the receipt.
         if (change === 'succeeded' && kept.under === 'intent') changed = { ...kept, succeeded: true };
-        put(token, changed, !!stored(token));
+        put(token, changed, stored.includes(kept) ? stored : undefined);
       },
     };
   }

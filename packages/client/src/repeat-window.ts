@@ -22,6 +22,20 @@ export interface RepeatWindow {
 const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
 const placeOf = (write: Write, subject: string): string => `${subject} ${write.path.replace(/\/$/, '')}`;
 
+/** What a write shares with its repeats, and with few others. Empty if it can have none. */
+const likenessOf = ({ body, repeatable, method, query, context, intent }: Write, place: string): string =>
+  body && !repeatable
+    ? `${wordSum(body.text)} ${method} ${place}?${query}\n${context}\n\n${intent ?? ''}`
+    : '';
+
+const repeatOf = ({ ending }: Entry): Ending => ({
+  outcome: 'duplicate',
+  reply: { status: 0 },
+  reason: 'duplicate',
+  rejectWith: 'duplicate',
+  first: ending,
+});
+
 export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow {
   const index = new Map<string, Set<Entry>>();
   const finished = new Set<Entry>();
@@ -70,31 +84,29 @@ export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow
     );
   }
 
-  async function judge(write: Write, place: string, send: () => Promise<Ending>): Promise<[Promise<Ending>]> {
-    const { method, query, context, intent, body } = write;
-    const comparable = body && !write.repeatable;
-    const alike =
-      comparable && `${wordSum(body.text)} ${method} ${place}?${query}\n${context}\n\n${intent ?? ''}`;
-    for (const earlier of (alike && index.get(alike)) || []) {
-      if (earlier.until <= performance.now()) continue;
-      // The second look at the index is for a first call that failed while its file was being read.
-      if (
-        (await earlier.write.identity()) === (await write.identity()) &&
-        index.get(`at ${place}`)?.has(earlier) &&
-        (finished.has(earlier) || !earlier.write.isAborted())
-      ) {
-        const repeat = { reason: 'duplicate', rejectWith: 'duplicate', first: earlier.ending } as const;
-        return [Promise.resolve({ outcome: 'duplicate', reply: { status: 0 }, ...repeat })];
-      }
-    }
+  function start(write: Write, place: string, alike: string, send: () => Promise<Ending>): Promise<Ending> {
     endWindows(write, place);
     const ending = send();
     if (alike) {
       const undoneBy = overwrites(write) ? [`overwrote ${place}`, `overwrote ${parentOf(place)}`] : [];
       open(write, [alike, `at ${place}`, ...undoneBy], ending);
     }
-    // Wrapped, so that the next write's turn does not wait for this one's answer.
-    return [ending];
+    return ending;
+  }
+
+  async function findRepeated(write: Write, alike: Set<Entry>): Promise<Entry | undefined> {
+    for (const earlier of alike) {
+      if (earlier.until <= performance.now()) continue;
+      // The second look at the set is for a first call that failed while its file was being read.
+      if (
+        (await earlier.write.identity()) === (await write.identity()) &&
+        alike.has(earlier) &&
+        (finished.has(earlier) || !earlier.write.isAborted())
+      ) {
+        return earlier;
+      }
+    }
+    return undefined;
   }
 
   return {
@@ -102,12 +114,19 @@ export function createRepeatWindow(settings: { windowMs: number }): RepeatWindow
       // Signing in again just after signing out is no repeat.
       if (subject !== lastSubject) finished.forEach(remove);
       lastSubject = subject;
-      const judged = turn.then(() => judge(write, placeOf(write, subject), send));
-      turn = judged.then(
-        () => {},
-        () => {},
-      );
-      return judged.then(([ending]) => ending);
+      const place = placeOf(write, subject);
+      const alike = likenessOf(write, place);
+      return new Promise((resolve, reject) => {
+        // The ending is not returned, so that the next write's turn does not wait for this one's answer.
+        const settle = (first?: Entry): void =>
+          resolve(first ? repeatOf(first) : start(write, place, alike, send));
+        turn = turn
+          .then(() => {
+            const candidates = index.get(alike);
+            return candidates ? findRepeated(write, candidates).then(settle) : settle();
+          })
+          .catch(reject);
+      });
     },
     overtake(write, subject) {
       turn = turn.then(() => endWindows(write, placeOf(write, subject)));
