@@ -2,17 +2,19 @@ import { expect, test } from 'vitest';
 import { lockId } from '../../../lock/src/lock-id.js';
 import { hold, probe } from '../../../lock/test/holding.js';
 import { keyOf, sharedRedis } from '../../test/locks/one-redis.js';
-import { lockKeys } from './keys.js';
+import { fenceKey, lockKey, tagOf } from './keys.js';
 import { redisLocks } from './redis-locks.js';
 
 const redis = sharedRedis();
 
 test('key names stay as they are, so that two releases exclude each other', () => {
-  expect(lockKeys(false)(lockId('item', [17, 'a'])).keys).toEqual([
+  const lock = lockId('item', [17, 'a']);
+  const tag = tagOf(lock, false);
+  expect([lockKey(tag, lock), fenceKey(tag)]).toEqual([
     'submit-once:{lock0}:["item","17","a"]',
     'submit-once:{lock0}:fence',
   ]);
-  expect([1, 2, 3, 4].map((id) => lockKeys(true)(lockId('item', [id])).tag)).toMatchInlineSnapshot(`
+  expect([1, 2, 3, 4].map((id) => tagOf(lockId('item', [id]), true))).toMatchInlineSnapshot(`
     [
       "lock1",
       "lock0",
@@ -26,8 +28,7 @@ test('key names stay as they are, so that two releases exclude each other', () =
 });
 
 test('consecutive ids spread over all the shards of a Cluster', () => {
-  const keysOf = lockKeys(true);
-  expect(new Set(Array.from({ length: 200 }, (_, id) => keysOf(lockId('item', [id])).tag)).size).toBe(16);
+  expect(new Set(Array.from({ length: 200 }, (_, id) => tagOf(lockId('item', [id]), true))).size).toBe(16);
 });
 
 test('a version 1 record is read: its lapsed holder and waiter are passed over for the live one', async () => {

@@ -1,11 +1,6 @@
-/** A lock's script keys: its own hash, and the fence counter of its shard. */
-export interface LockKeys {
-  tag: string;
-  keys: [lock: string, fences: string];
-}
-
 // Few enough that a turn's steps still share script calls. Part of the stored format.
 const CLUSTER_SHARDS = 16;
+const TAGS = Array.from({ length: CLUSTER_SHARDS }, (_, shard) => `lock${shard}`);
 
 function shardOf(lock: string): number {
   let hash = 0;
@@ -14,14 +9,10 @@ function shardOf(lock: string): number {
   return Math.floor(((Math.imul(hash, 0x9e3779b1) >>> 0) / 2 ** 32) * CLUSTER_SHARDS);
 }
 
+export const tagOf = (lock: string, isCluster: boolean): string => TAGS[isCluster ? shardOf(lock) : 0]!;
+
 /** The tag comes before the user's text, so braces in that text cannot change the slot. */
-export function lockKeys(isCluster: boolean): (lock: string) => LockKeys {
-  const shards = Array.from({ length: CLUSTER_SHARDS }, (_, shard) => {
-    const tag = `lock${shard}`;
-    return { tag, prefix: `submit-once:{${tag}}:`, fences: `submit-once:{${tag}}:fence` };
-  });
-  return (lock) => {
-    const { tag, prefix, fences } = shards[isCluster ? shardOf(lock) : 0]!;
-    return { tag, keys: [prefix + lock, fences] };
-  };
-}
+export const lockKey = (tag: string, lock: string): string => `submit-once:{${tag}}:${lock}`;
+
+/** The fence counter of a shard. */
+export const fenceKey = (tag: string): string => `submit-once:{${tag}}:fence`;

@@ -4,17 +4,13 @@ import { createLocks, LOCKS_RULES, type Locks, type LocksOptions } from '../../.
 import type { LockStore, TicketStanding, TurnListener } from '../../../lock/src/store.js';
 import { isYes, scriptCalls, type RedisClient, type Reply } from '../script-calls.js';
 import { brokenLinks } from './broken-links.js';
-import { lockKeys } from './keys.js';
+import { fenceKey, lockKey, tagOf } from './keys.js';
 import { CHANNEL_PREFIX, HELPERS, STEPS } from './steps.js';
 import { turnMessages } from './turn-messages.js';
 
-// Small calls let Redis work on one while Node prepares the next.
-const STEPS_PER_CALL = 22;
-
 export function openRedisStore(redis: RedisClient, listener: TurnListener): LockStore {
   const client = nanoid(16);
-  const call = scriptCalls(redis, { helpers: HELPERS, steps: STEPS, stepsPerCall: STEPS_PER_CALL });
-  const keysOf = lockKeys(redis.isCluster);
+  const call = scriptCalls(redis, { helpers: HELPERS, steps: STEPS, sharedKey: fenceKey }, { overlap: true });
   const messages = turnMessages(redis, CHANNEL_PREFIX + client, listener);
   const breaks = brokenLinks(redis);
   let closed = false;
@@ -26,20 +22,23 @@ export function openRedisStore(redis: RedisClient, listener: TurnListener): Lock
     return { state: 'waiting', behind: Number(reply[0]), joined };
   }
 
+  function onLock<Result>(
+    step: keyof typeof STEPS,
+    lock: string,
+    args: string[],
+    read: (reply: Reply) => Result,
+  ): Promise<Result> {
+    const tag = tagOf(lock, redis.isCluster);
+    return call(step, tag, [lockKey(tag, lock)], args, read);
+  }
+
   return {
-    acquire(lock, ticket, leaseMs, join) {
-      const { tag, keys } = keysOf(lock);
-      const step = join ? 'acquire' : 'acquireIfFree';
-      return call(step, tag, keys, [`${client}.${ticket}`, `${leaseMs}`], toStanding);
-    },
-    renew(lock, ticket, leaseMs) {
-      const { tag, keys } = keysOf(lock);
-      return call('renew', tag, [keys[0]], [`${client}.${ticket}`, `${leaseMs}`], isYes);
-    },
+    acquire: (lock, ticket, leaseMs, join) =>
+      onLock(join ? 'acquire' : 'acquireIfFree', lock, [`${client}.${ticket}`, `${leaseMs}`], toStanding),
+    renew: (lock, ticket, leaseMs) => onLock('renew', lock, [`${client}.${ticket}`, `${leaseMs}`], isYes),
     release(lock, ticket) {
-      const { tag, keys } = keysOf(lock);
       const breaksBefore = breaks.count();
-      return call('release', tag, keys, [`${client}.${ticket}`], (reply) => {
+      return onLock('release', lock, [`${client}.${ticket}`], (reply) => {
         if (isYes(reply)) return 'released';
         return breaks.count() === breaksBefore ? 'not-held' : 'unsure';
       });

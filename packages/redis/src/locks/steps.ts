@@ -1,4 +1,4 @@
-import type { Step } from '../script-calls.js';
+import type { Step } from '../script.js';
 
 export const CHANNEL_PREFIX = 'submit-once:lock-turns:';
 
@@ -20,16 +20,14 @@ end
 
 -- Different locks may share a fence, so a call raises its shard's counter once, and again only when it
 -- grants one lock twice. That keeps fences from running ahead of the clock, which a failover relies on.
-local shardFence, lockFence = {}, {}
-local function nextFence(lock, fences)
-  local fence = shardFence[fences]
-  if not fence or lockFence[lock] == fence then
-    fence = math.max((fence or redis.call('GET', fences) or 0) + 1, nowMicros())
-    redis.call('SET', fences, text(fence), 'PX', FENCE_TTL_MS)
-    shardFence[fences] = fence
+local fences, shardFence, lockFence = KEYS[1], nil, {}
+local function nextFence(lock)
+  if not shardFence or lockFence[lock] == shardFence then
+    shardFence = math.max((shardFence or redis.call('GET', fences) or 0) + 1, nowMicros())
+    redis.call('SET', fences, text(shardFence), 'PX', FENCE_TTL_MS)
   end
-  lockFence[lock] = fence
-  return text(fence)
+  lockFence[lock] = shardFence
+  return text(shardFence)
 end
 
 local function record(owner, fence, expiry) return '1 ' .. owner .. ' ' .. fence .. ' ' .. expiry end
@@ -69,7 +67,7 @@ local function split(owner) return string.match(owner, '^(.+)%.(%d+)$') end
 local function heardFrom(lock, owner) redis.call('HDEL', lock, 'offered:' .. split(owner)) end
 
 -- Makes a waiter the holder, and returns its fence. An ACL may deny pub/sub, hence pcall.
-local function wake(lock, fences, owner, expiry)
+local function wake(lock, owner, expiry)
   local client, ticket = split(owner)
   local channel = '${CHANNEL_PREFIX}' .. client
   local listening = (redis.pcall('PUBSUB', 'NUMSUB', channel)[2] or 0) > 0
@@ -79,17 +77,17 @@ local function wake(lock, fences, owner, expiry)
     if redis.call('HSETNX', lock, 'offered:' .. client, '1') == 0 then return end
     expiry = math.min(expiry, now() + OFFER_MS)
   end
-  local fence = nextFence(lock, fences)
+  local fence = nextFence(lock)
   redis.call('HSET', lock, 'holder', record(owner, fence, text(expiry)))
   redis.pcall('PUBLISH', channel, listening and ticket .. ' ' .. fence or ticket)
   return fence
 end
 
 -- Gives the lock to the first live waiter from "owner" on, and returns it and its fence; or deletes the lock.
-local function handOver(lock, fences, owner)
+local function handOver(lock, owner)
   while owner and owner ~= '-' do
     local expiry, behind = leaveLine(lock, owner)
-    local fence = expiry > now() and wake(lock, fences, owner, expiry)
+    local fence = expiry > now() and wake(lock, owner, expiry)
     if fence then return owner, fence end
     owner = behind
   end
@@ -98,10 +96,10 @@ end`;
 
 /** Returns the fence if `owner` now holds the lock; else the holder's fence, and 1 if `owner` just joined. */
 const acquiring = (whenBusy: string): Step => ({
-  keys: ['lock', 'fences'],
+  keys: ['lock'],
   args: ['owner', 'leaseMs'],
   lua: `
-      local fresh = nextFence(lock, fences)
+      local fresh = nextFence(lock)
       if redis.call('HSETNX', lock, 'holder', record(owner, fresh, expiryIn(leaseMs))) == 1 then
         redis.call('PEXPIRE', lock, leaseMs)
         return lockFence[lock]
@@ -112,7 +110,7 @@ const acquiring = (whenBusy: string): Step => ({
       if not holder then return {0, 0} end
       heardFrom(lock, owner)
       if holder ~= owner and tonumber(expiry) <= now() then
-        holder, fence = handOver(lock, fences, first)
+        holder, fence = handOver(lock, first)
         if not holder then holder, fence = owner, fresh end
       end
       if holder ~= owner then return {tonumber(fence), ${whenBusy}} end
@@ -139,14 +137,14 @@ export const STEPS = {
 
   /** Returns 1 if `owner` held the lock. */
   release: {
-    keys: ['lock', 'fences'],
+    keys: ['lock'],
     args: ['owner'],
     lua: `
       local fields = redis.call('HMGET', lock, 'holder', 'next:-')
       local mine = '1 ' .. owner .. ' '
       if fields[1] and string.sub(fields[1], 1, #mine) == mine then
         if fields[2] then heardFrom(lock, owner) end
-        handOver(lock, fences, fields[2])
+        handOver(lock, fields[2])
         return 1
       end
       if parse(fields[1]) then leaveLine(lock, owner) end

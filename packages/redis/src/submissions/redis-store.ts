@@ -53,12 +53,8 @@ function explain(error: unknown): TypeError | undefined {
 export function redisStore(redis: RedisClient, options: RedisStoreOptions = {}): SubmissionStore {
   checkOptions('redisStore', { redis }, { redis: aRedisClient });
   checkOptions('redisStore', options, { rollbackCheck: optional(aBoolean) });
-  const call = scriptCalls(redis, {
-    helpers: helpers(options.rollbackCheck ?? true),
-    steps: STEPS,
-    stepsPerCall: 128,
-    explain,
-  });
+  const script = { helpers: helpers(options.rollbackCheck ?? true), steps: STEPS };
+  const call = scriptCalls(redis, script, { explain });
   // A Cluster script can only reach its own slot, so each shard has its own marker there.
   const markerShards = redis.isCluster ? urlAlphabet.split('') : ['0'];
   const markerKey = (shard: string): string => `so:{${redis.isCluster ? shard : '0'}}intact`;

@@ -1,4 +1,4 @@
-import type { Step } from '../script-calls.js';
+import type { Step } from '../script.js';
 
 /** The start of the error that a script raises when it may not call INFO. */
 export const INFO_DENIED = 'submit-once needs INFO';

@@ -1,0 +1,58 @@
+/** One atomic operation. Its Lua is a function body that sees its keys and arguments by name. */
+export interface Step {
+  keys: readonly string[];
+  args: readonly string[];
+  /** The name of one more argument, which may hold any bytes. */
+  bytes?: string;
+  lua: string;
+}
+
+export interface Script<Name extends string> {
+  /** Lua that every step can use. */
+  helpers: string;
+  steps: Record<Name, Step>;
+  /** A key that all the steps of one call share, so that it is sent once. The helpers read it as `KEYS[1]`. */
+  sharedKey?: (tag: string) => string;
+}
+
+// Redis's clock, read at most once per call: microseconds, and milliseconds.
+const CLOCK = `
+local micros
+local function nowMicros()
+  if not micros then
+    local time = redis.call('TIME')
+    micros = time[1] * 1000000 + time[2]
+  end
+  return micros
+end
+local function now() return math.floor(nowMicros() / 1000) end`;
+
+/**
+ * ARGV[1] is a JSON list of each step's name and arguments, because ioredis and Redis both pay for every
+ * separate argument. The rest of ARGV holds the steps' bytes, and KEYS their keys, in the same order.
+ */
+export function assemble({ helpers, steps, sharedKey }: Script<string>): string {
+  const definitions = Object.entries(steps).map(([name, { keys, args, bytes, lua }]) => {
+    const names = [...keys, ...args, ...(bytes ? [bytes] : [])];
+    const values = [
+      ...keys.map((_, i) => `KEYS[k + ${i}]`),
+      ...args.map((_, i) => `args[a + ${i + 1}]`),
+      'ARGV[b]',
+    ];
+    return `function steps.${name}()
+      local ${names.join(', ')} = ${values.slice(0, names.length).join(', ')}
+      k, a, b = k + ${keys.length}, a + ${args.length + 1}, b + ${bytes ? 1 : 0}
+      ${lua}
+    end`;
+  });
+  return `local redis, string, KEYS, ARGV = redis, string, KEYS, ARGV
+    ${CLOCK}
+    ${helpers}
+    local args, steps, replies, k, a, b = cjson.decode(ARGV[1]), {}, {}, ${sharedKey ? 2 : 1}, 1, 2
+    ${definitions.join('\n')}
+    while args[a] do
+      local reply = steps[args[a]]()
+      replies[#replies + 1] = reply or false
+    end
+    return replies`;
+}
