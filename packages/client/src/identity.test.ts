@@ -33,8 +33,11 @@ test.each([
   ['[9007199254740992]', '[9007199254740993]'],
   ['[0.10000000000000000001]', '[0.10000000000000000002]'],
   ['[1e400]', '[2e400]'],
+  ['{"v": 1.10}', '{"v": 1.1}'],
+  ['1E2', '100'],
+  ['[0,-0]', '[0,0]'],
   ['[1]', '["n1"]'],
-  ['[1e400]', '["n1\\u0065400"]'],
+  ['[1e400]', '["n1e400"]'],
   ['[1,1e400]', '["n1",1e400]'],
   ['{"__proto__":1}', '{"__proto__":2}'],
   ['\ud800', '\ud801'],
@@ -42,9 +45,14 @@ test.each([
   expect(await identityOf(one)).not.toBe(await identityOf(other));
 });
 
+test('an escape in a string does not change the identity', async () => {
+  expect(await identityOf('{"n":"\\u00e9123"}')).toBe(await identityOf('{"n":"é123"}'));
+});
+
 test.each([
   ['10,000 levels', '['.repeat(10_000) + ']'.repeat(10_000)],
   ['a million escapes', JSON.stringify(['"'.repeat(1_000_000)])],
+  ['long runs of space and digits', `[${' '.repeat(500_000)}"${',1'.repeat(500_000)}"]`],
   ['an unclosed string', '"' + '\\"'.repeat(500_000)],
 ])('a body with %s has a steady identity', async (_, text) => {
   expect(await identityOf(text)).toBe(await identityOf(text));

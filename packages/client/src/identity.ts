@@ -6,8 +6,8 @@ import { canonicalQuery } from '../../core/src/canonical-url.js';
 import type { Body, Write } from './types.js';
 
 const STRING_OR_NUMBER = /"([^"\\]*(?:\\.[^"\\]*)*)"|[-\d][-+.\deE]*/g;
-// Without such a run of digits or such an exponent, a text has no number that parsing would round.
-const MAY_ROUND = /[\d.]{16}|\de[-+]?\d{3}/i;
+// Finds every number whose spelling or last digits parsing would lose: -0, 1.10, 1e2, 9007199254740993.
+const UNUSUAL_NUMBER = /(?:^|[:,[])\s*(?:-0\b|-?(?:[\d.]{16}|[\d.]+e|\d+\.\d*0\b))/i;
 // A file is read in pieces, so that neither memory nor the page's pauses grow with it.
 const PIECE_BYTES = 2 ** 21;
 
@@ -19,7 +19,7 @@ export const overwrites = ({ method }: Pick<Write, 'method'>): boolean =>
 
 function canonicalJsonText(text: string): string {
   const value: unknown = JSON.parse(text);
-  if (!MAY_ROUND.test(text)) return `=${canonicalJson(value)}`;
+  if (!UNUSUAL_NUMBER.test(text)) return `=${canonicalJson(value)}`;
   // Each number becomes a string, tagged to tell it from a real one.
   const tagged = text.replace(STRING_OR_NUMBER, (literal, string?: string) =>
     string === undefined ? `"n${literal}"` : `"s${string}"`,

@@ -7,8 +7,8 @@ afterEach(() => void vi.useRealTimers());
 async function reportsOf(ending: 'resolve' | 'reject', afterMs: number) {
   const reports = [];
   const call = new Promise((resolve, reject) => setTimeout({ resolve, reject }[ending], afterMs, 'reply'));
-  watchCall(
-    call,
+  void watchCall(
+    () => call,
     100,
     (value) => reports.push(value),
     (error) => reports.push(error.message),

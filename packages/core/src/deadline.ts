@@ -6,16 +6,25 @@ function storeUnavailable(what: string, cause?: unknown): SubmitOnceError {
   return submitOnceError('store-unavailable', message, { cause });
 }
 
+function begin<T>(start: () => Promise<T>): Promise<T> {
+  try {
+    return Promise.resolve(start());
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
 /**
- * Reports once how a store call ends: with its value, or with `store-unavailable` if it fails or takes over
- * `timeoutMs`. The call itself cannot be cancelled, so it may still take effect later.
+ * Starts a store call, and reports once how it ends: with its value, or with `store-unavailable` if it fails or takes over
+ * `timeoutMs`. The call itself, which is returned, cannot be cancelled, so it may still take effect later.
  */
 export function watchCall<T>(
-  call: Promise<T>,
+  start: () => Promise<T>,
   timeoutMs: number,
   onValue: (value: T) => void,
   onError: (error: Error) => void,
-): void {
+): Promise<T> {
+  const call = begin(start);
   let isLate = false;
   function giveUp(): void {
     isLate = true;
@@ -34,8 +43,9 @@ export function watchCall<T>(
         onError(isSetupError(error) ? error : storeUnavailable(`failed (${String(error)})`, error));
     },
   );
+  return call;
 }
 
 /** {@link watchCall} as a promise. */
 export const withDeadline = <T>(call: Promise<T>, timeoutMs: number): Promise<T> =>
-  new Promise((resolve, reject) => watchCall(call, timeoutMs, resolve, reject));
+  new Promise((resolve, reject) => void watchCall(() => call, timeoutMs, resolve, reject));

@@ -57,9 +57,8 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
     if (waiter.asking) return;
     const { lock, leaseMs, waitMs } = waiter.request;
     const sentAt = performance.now();
-    waiter.asking = store.acquire(lock, waiter.ticket, leaseMs, waitMs > 0);
-    watchCall(
-      waiter.asking,
+    waiter.asking = watchCall(
+      () => store.acquire(lock, waiter.ticket, leaseMs, waitMs > 0),
       timeoutMs,
       (standing) => {
         onStanding(waiter, standing, sentAt);
@@ -154,10 +153,11 @@ export function createTickets(openStore: OpenLockStore, timeoutMs: number): Tick
       retire();
       then(outcome);
     }
-    watchCall(store.release(lock, ticket), timeoutMs, onOutcome, () => {
+    const step = (): Promise<Release> => store.release(lock, ticket);
+    void watchCall(step, timeoutMs, onOutcome, () => {
       const lapsesAt = performance.now() + leaseMs;
       const worthTrying = (): boolean => !onDrained && performance.now() < lapsesAt;
-      if (worthTrying()) persist(() => store.release(lock, ticket), timeoutMs, worthTrying).catch(ignore);
+      if (worthTrying()) persist(step, timeoutMs, worthTrying).catch(ignore);
       onOutcome('unsure');
     });
   }

@@ -8,10 +8,10 @@ afterAll(() => redis.stop());
 
 /** A step that gives its place in its call, its number among all steps, and the keys that it saw. */
 function counting(options) {
-  const lua = `place = place + 1 return {place, redis.call('INCR', KEYS[1]), KEYS[1], key}`;
+  const lua = `place = place + 1 return {place, redis.call('INCR', KEYS[#KEYS]), KEYS[#KEYS], key}`;
   const script = {
     helpers: 'local place = 0',
-    steps: { count: { keys: ['key'], args: [], lua } },
+    steps: { count: { keys: ['key'], args: [], shares: true, lua } },
     sharedKey: () => expect.getState().currentTestName,
   };
   const call = scriptCalls(redis.connect({ keyPrefix: 'app:' }), script, options);

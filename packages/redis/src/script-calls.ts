@@ -40,6 +40,7 @@ interface Batch {
   args: string[];
   bytes: Bytes[];
   callers: Caller[];
+  sharedKey: string | undefined;
 }
 
 // Bounds how long one call keeps Redis busy.
@@ -73,7 +74,7 @@ export function scriptCalls<Name extends string>(
   script: Script<Name>,
   { overlap, explain }: CallOptions,
 ): CallStep<Name> {
-  const { sharedKey } = script;
+  const { steps, sharedKey } = script;
   const lua = assemble(script);
   const command = `submitOnce${createHash('sha1').update(lua).digest('hex')}`;
   redis.defineCommand(command, { lua });
@@ -95,6 +96,7 @@ export function scriptCalls<Name extends string>(
   function send(group: string, batch: Batch): void {
     if (batches.get(group) !== batch) return;
     batches.delete(group);
+    if (batch.sharedKey) batch.keys.push(batch.sharedKey);
     run(batch.keys.length, batch.keys, JSON.stringify(batch.args), batch.bytes).then(
       (replies) => settle(batch, (caller, at) => answer(caller, replies[at] ?? null)),
       (error: unknown) => settle(batch, (caller) => caller.reject(explain?.(error) ?? error)),
@@ -106,13 +108,14 @@ export function scriptCalls<Name extends string>(
       const group = redis.isCluster ? tag : '';
       let batch = batches.get(group);
       if (!batch) {
-        batch = { keys: sharedKey ? [sharedKey(tag)] : [], args: [], bytes: [], callers: [] };
+        batch = { keys: [], args: [], bytes: [], callers: [], sharedKey: undefined };
         batches.set(group, batch);
         setImmediate(send, group, batch);
       }
       batch.keys.push(...keys);
       batch.args.push(name, ...args);
       if (bytes) batch.bytes.push(bytes);
+      if (steps[name].shares) batch.sharedKey ??= sharedKey!(tag);
       underWay += 1;
       if (batch.callers.push({ read, resolve, reject }) >= stepsPerCall) send(group, batch);
     });

@@ -4,6 +4,8 @@ export interface Step {
   args: readonly string[];
   /** The name of one more argument, which may hold any bytes. */
   bytes?: string;
+  /** Whether it uses the script's `sharedKey`. */
+  shares?: boolean;
   lua: string;
 }
 
@@ -11,7 +13,10 @@ export interface Script<Name extends string> {
   /** Lua that every step can use. */
   helpers: string;
   steps: Record<Name, Step>;
-  /** A key that all the steps of one call share, so that it is sent once. The helpers read it as `KEYS[1]`. */
+  /**
+   * A key that the steps of one call share. It is sent once, as the last of KEYS, and only if a step needs it:
+   * while a slot is being moved, a Cluster refuses a call whose keys are on two nodes.
+   */
   sharedKey?: (tag: string) => string;
 }
 
@@ -31,7 +36,7 @@ local function now() return math.floor(nowMicros() / 1000) end`;
  * ARGV[1] is a JSON list of each step's name and arguments, because ioredis and Redis both pay for every
  * separate argument. The rest of ARGV holds the steps' bytes, and KEYS their keys, in the same order.
  */
-export function assemble({ helpers, steps, sharedKey }: Script<string>): string {
+export function assemble({ helpers, steps }: Script<string>): string {
   const definitions = Object.entries(steps).map(([name, { keys, args, bytes, lua }]) => {
     const names = [...keys, ...args, ...(bytes ? [bytes] : [])];
     const values = [
@@ -48,7 +53,7 @@ export function assemble({ helpers, steps, sharedKey }: Script<string>): string 
   return `local redis, string, KEYS, ARGV = redis, string, KEYS, ARGV
     ${CLOCK}
     ${helpers}
-    local args, steps, replies, k, a, b = cjson.decode(ARGV[1]), {}, {}, ${sharedKey ? 2 : 1}, 1, 2
+    local args, steps, replies, k, a, b = cjson.decode(ARGV[1]), {}, {}, 1, 1, 2
     ${definitions.join('\n')}
     while args[a] do
       local reply = steps[args[a]]()

@@ -20,7 +20,7 @@ end
 
 -- Different locks may share a fence, so a call raises its shard's counter once, and again only when it
 -- grants one lock twice. That keeps fences from running ahead of the clock, which a failover relies on.
-local fences, shardFence, lockFence = KEYS[1], nil, {}
+local fences, shardFence, lockFence = KEYS[#KEYS], nil, {}
 local function nextFence(lock)
   if not shardFence or lockFence[lock] == shardFence then
     shardFence = math.max((shardFence or redis.call('GET', fences) or 0) + 1, nowMicros())
@@ -98,6 +98,7 @@ end`;
 const acquiring = (whenBusy: string): Step => ({
   keys: ['lock'],
   args: ['owner', 'leaseMs'],
+  shares: true,
   lua: `
       local fresh = nextFence(lock)
       if redis.call('HSETNX', lock, 'holder', record(owner, fresh, expiryIn(leaseMs))) == 1 then
@@ -139,6 +140,7 @@ export const STEPS = {
   release: {
     keys: ['lock'],
     args: ['owner'],
+    shares: true,
     lua: `
       local fields = redis.call('HMGET', lock, 'holder', 'next:-')
       local mine = '1 ' .. owner .. ' '
