@@ -50,8 +50,9 @@ export const clientCpu: Measure = async (bench) => {
     among: typeof contenders,
     transport: Transport,
     count: number,
+    rounds: number,
   ): Promise<(Sampled<(typeof contenders)[number], number> & { values: number[] })[]> {
-    const results = await interleave(among, bench.plan({ warmUps: 4, rounds: 15 }), async (contender) => {
+    const results = await interleave(among, bench.plan({ warmUps: 4, rounds }), async (contender) => {
       const { name, role, page, threadCpu } = contender;
       await page.evaluate(`prepare('${transport}', ${count})`);
       const [servedBefore, cpuBefore] = [await served(), await threadCpu()];
@@ -68,8 +69,9 @@ export const clientCpu: Measure = async (bench) => {
     contenders.filter(({ name }) => name !== WITH_TOKENS),
     'stub',
     bench.pick(1000, 300),
+    101,
   );
-  const real = await run(contenders, 'xhr', bench.pick(80, 20));
+  const real = await run(contenders, 'xhr', bench.pick(80, 20), 15);
   return {
     tables: [tableOf('on a stub adapter', stubbed), tableOf('over XHR', real)],
     comparisons: [

@@ -24,7 +24,7 @@ export const cpu: Measure = async (bench) => {
   const load = startLoad(bench);
   const count = bench.pick(800, 200);
 
-  const results = await interleave(servers, bench.plan({ warmUps: 7, rounds: 25 }), async (server) => {
+  const results = await interleave(servers, bench.plan({ warmUps: 7, rounds: 81 }), async (server) => {
     const before = await redisCpu(redis);
     const { cpu } = await server.submit(load, { count, connections: 64 });
     return { node: cpu / count, redis: ((await redisCpu(redis)) - before) / count };

@@ -31,7 +31,7 @@ export const latency: Measure = async (bench) => {
   const load = startLoad(bench);
   for (const server of servers) await server.submit(load, { count: bench.pick(2500, 64), connections: 64 });
 
-  const results = await interleave(servers, bench.plan({ warmUps: 1, rounds: 12 }), async (server) => {
+  const results = await interleave(servers, bench.plan({ warmUps: 1, rounds: 25 }), async (server) => {
     const { latency } = await server.submit(load, { count: bench.pick(30, 10), connections: 1 });
     return latency;
   });
